@@ -1,0 +1,1 @@
+executable('demo', 'demo.cpp', dependencies: tenon_dep)

@@ -1,0 +1,76 @@
+// The typed handle to a node: what a traced function sees in place of a tensor.
+#pragma once
+
+#include "tenon/graph/value.hpp"
+#include "tenon/tensor/tensor.hpp"
+
+namespace tenon {
+
+/// A tensor-to-be. Operations on it add nodes to its graph; mixing two graphs is an error.
+template <class T, std::size_t... Lengths>
+class Var {
+public:
+    using value_type = T;
+    using shape = Shape<Lengths...>;
+    static constexpr std::size_t rank = shape::rank;
+    static constexpr Type type{dtype_of<T>, shape::dims};
+
+    /// The checked cast from an untyped node.
+    explicit Var(Value value) : value_{std::move(value)} {
+        if (value_.type() != type) require_type(value_.type(), type, "the graph value");
+    }
+
+    static constexpr std::size_t size() { return shape::size; }
+    const Value& value() const { return value_; }
+
+private:
+    Value value_;
+};
+
+namespace detail {
+
+template <class X>
+inline constexpr bool is_var = false;
+template <class T, std::size_t... Lengths>
+inline constexpr bool is_var<Var<T, Lengths...>> = true;
+
+}  // namespace detail
+
+template <class X>
+concept AnyVar = detail::is_var<X>;
+
+/// What operations take: a `Tensor`, which they compute on, or a `Var`, which they record.
+template <class X>
+concept Operand = AnyTensor<X> || AnyVar<X>;
+
+template <class T, AnyShape S>
+using VarOf = typename S::template Of<Var, T>;
+
+/// The `Var` and the `Tensor` with the element type and shape of `X`.
+template <Operand X>
+using VarLike = VarOf<typename X::value_type, typename X::shape>;
+template <Operand X>
+using TensorLike = TensorOf<typename X::value_type, typename X::shape>;
+
+/// The node of a `Var`, or a new constant in `builder` for a `Tensor`.
+template <Operand X>
+Value lift(const Builder& builder, const X& x) {
+    if constexpr (AnyVar<X>) {
+        return x.value();
+    } else {
+        return builder.constant(x.array());
+    }
+}
+
+/// The graph of the first `Var` among the arguments.
+template <class First, class... Rest>
+    requires(AnyVar<First> || ... || AnyVar<Rest>)
+const Builder& builder_of(const First& first, const Rest&... rest) {
+    if constexpr (AnyVar<First>) {
+        return first.value().builder();
+    } else {
+        return builder_of(rest...);
+    }
+}
+
+}  // namespace tenon

@@ -1,0 +1,185 @@
+// What a layer is, and how its state is found.
+//
+// A layer is a small constexpr struct over one sample. It has:
+//   forward(x, parts...)   generic, so that it runs on tensors and traces on variables
+//   parts()                optional: `nn::parts(...)` of its `Parameter`s and `Child`ren, in the order of its state.
+//                          `forward` receives a tensor or variable for each parameter, and a callable for each child.
+//   output(dims)           optional: a static shape rule, for short errors. Without it `forward` gives the shape.
+//   name()                 optional: its line in a summary
+#pragma once
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/fold_left.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include "tenon/graph/var.hpp"
+#include "tenon/tensor/init.hpp"
+
+namespace tenon::nn {
+
+namespace hana = boost::hana;
+
+/// A trained tensor of a layer.
+template <std::size_t... Lengths>
+struct Parameter {
+    using shape = Shape<Lengths...>;
+    std::string_view name;
+    init::Scheme init;
+};
+
+/// A layer inside a layer. Without a name it goes by its position.
+template <class L>
+struct Child {
+    std::string_view name;
+    L layer;
+};
+template <class L>
+Child(std::string_view, L) -> Child<L>;
+
+template <class... Parts>
+constexpr hana::basic_tuple<Parts...> parts(const Parts&... all) {
+    return hana::basic_tuple<Parts...>{all...};
+}
+
+/// Checked more closely where it meets an input; see `Accepts`.
+template <class L>
+concept Layer = std::is_class_v<L> && std::copyable<L> && !Operand<L>;
+
+/// A parameter, with its name from the root, such as "0.weight".
+struct Slot {
+    std::string name;
+    Dims dims;
+    init::Scheme init;
+};
+
+namespace detail {
+
+template <Layer L>
+constexpr auto parts_of(const L& layer) {
+    if constexpr (requires { layer.parts(); }) {
+        return layer.parts();
+    } else {
+        return parts();
+    }
+}
+
+template <Layer L>
+using PartsOf = decltype(parts_of(std::declval<L>()));
+
+/// A list of shapes, joined by `+`.
+template <class... Ss>
+struct Shapes {
+    static constexpr std::size_t count = sizeof...(Ss);
+    static constexpr std::size_t elements = (Ss::size + ... + 0);
+
+    template <class... More>
+    Shapes<Ss..., More...> operator+(Shapes<More...>) const;
+};
+
+template <class Part>
+struct StateShapes {
+    using type = Shapes<typename Part::shape>;
+};
+template <class... Parts>
+struct StateShapes<hana::basic_tuple<Parts...>> {
+    using type = decltype((Shapes<>{} + ... + typename StateShapes<Parts>::type{}));
+};
+template <class L>
+struct StateShapes<Child<L>> : StateShapes<PartsOf<L>> {};
+
+/// The shapes of all parameters in a layer or in one of its parts, in order.
+template <Layer L>
+using StateOfLayer = typename StateShapes<PartsOf<L>>::type;
+template <class Part>
+using StateOfPart = typename StateShapes<Part>::type;
+
+/// `prefix` and the name of a part.
+std::string part_name(const std::string& prefix, std::string_view name, std::size_t position);
+
+template <Layer L>
+void collect_slots(const L& layer, const std::string& prefix, std::vector<Slot>& slots) {
+    hana::fold_left(parts_of(layer), std::size_t{0}, [&]<class Part>(std::size_t position, const Part& part) {
+        if constexpr (requires { part.init; }) {
+            slots.push_back({part_name(prefix, part.name, position), Part::shape::dims, part.init});
+        } else if constexpr (StateOfPart<Part>::count > 0) {
+            collect_slots(part.layer, part_name(prefix, part.name, position), slots);
+        }
+        return position + 1;
+    });
+}
+
+}  // namespace detail
+
+/// Every parameter of `layer`, in the order of its state.
+template <Layer L>
+std::vector<Slot> slots_of(const L& layer) {
+    std::vector<Slot> slots;
+    detail::collect_slots(layer, {}, slots);
+    return slots;
+}
+
+/// A layer with its state, ready to call. `Entry` is `Array` to compute, and `Value` to trace. It borrows the state.
+template <Layer L, Real T, class Entry>
+    requires std::same_as<Entry, Array> || std::same_as<Entry, Value>
+class Bound {
+public:
+    Bound(const L& layer, const Entry* state) : layer_{layer}, state_{state} {}
+
+    template <class... Args>
+    auto operator()(const Args&... args) const {
+        return hana::unpack(detail::parts_of(layer_), [&]<class... Parts>(const Parts&... part) {
+            [[maybe_unused]] const Entry* next = state_;
+            // Braces evaluate from left to right.
+            return hana::unpack(hana::basic_tuple<decltype(bind(part, next))...>{bind(part, next)...},
+                                [&](const auto&... bound) { return layer_.forward(args..., bound...); });
+        });
+    }
+
+private:
+    template <std::size_t... Lengths>
+    static auto bind(const Parameter<Lengths...>& /*part*/, const Entry*& next) {
+        if constexpr (std::same_as<Entry, Array>) {
+            return Tensor<T, Lengths...>::from(*next++);
+        } else {
+            return Var<T, Lengths...>{*next++};
+        }
+    }
+
+    template <class Inner>
+    static Bound<Inner, T, Entry> bind(const Child<Inner>& part, const Entry*& next) {
+        return {part.layer, std::exchange(next, next + detail::StateOfLayer<Inner>::count)};
+    }
+
+    L layer_;
+    const Entry* state_;
+};
+
+namespace detail {
+
+template <class L, class In>
+constexpr Inferred infer_output() {
+    if constexpr (requires { L::output(In::dims); }) {
+        return L::output(In::dims);
+    } else if constexpr (requires { L::template output<In>(); }) {
+        return L::template output<In>();
+    } else {
+        return std::invoke_result_t<Bound<L, float, Value>, VarOf<float, In>>::shape::dims;
+    }
+}
+
+}  // namespace detail
+
+/// The shape of the layer's result for one sample of shape `In`, or the fault.
+template <Layer L, AnyShape In>
+inline constexpr Inferred output_of = detail::infer_output<std::remove_const_t<L>, In>();
+
+/// Whether a sample of shape `In` fits the layer, and each layer inside it the next.
+template <class L, class In>
+concept Accepts = Layer<std::remove_const_t<L>> && output_of<std::remove_const_t<L>, In>.ok;
+
+template <class L, AnyShape In>
+    requires Accepts<L, In>
+using Output = ShapeFrom<output_of<std::remove_const_t<L>, In>.dims>;
+
+}  // namespace tenon::nn

@@ -1,0 +1,69 @@
+// Layers applied one after another.
+#pragma once
+
+#include "tenon/nn/layer.hpp"
+
+namespace tenon::nn {
+namespace detail {
+
+/// The check of a sequence, after `Index` layers that fit and gave the shape `In`.
+template <class In, std::size_t Index>
+struct Flowing {
+    static constexpr Inferred result = In::dims;
+};
+
+/// The check of a sequence whose layer `L`, at `Index`, does not take the shape `In`.
+template <class L, class In, std::size_t Index>
+struct Stuck {
+    static constexpr Inferred result = [] {
+        Inferred fault = output_of<L, In>;
+        fault.layers = Dims{Index} + fault.layers;
+        return fault;
+    }();
+};
+
+template <class In, std::size_t Index, class L>
+constexpr auto operator>>(Flowing<In, Index> /*so_far*/, std::type_identity<L> /*layer*/) {
+    if constexpr (Accepts<L, In>) {
+        return Flowing<Output<L, In>, Index + 1>{};
+    } else {
+        return Stuck<L, In, Index>{};
+    }
+}
+
+template <class L, class In, std::size_t Index, class Next>
+constexpr Stuck<L, In, Index> operator>>(Stuck<L, In, Index> stuck, std::type_identity<Next> /*layer*/) {
+    return stuck;
+}
+
+struct Call {
+    auto operator()(const auto& x, const auto& layer) const { return layer(x); }
+};
+
+}  // namespace detail
+
+/// Each layer has state of its own, even if one value is given twice.
+template <Layer... Layers>
+struct Sequential {
+    hana::basic_tuple<Child<Layers>...> children;
+
+    constexpr Sequential() = default;
+    constexpr explicit Sequential(const Layers&... layers)
+        requires(sizeof...(Layers) > 0)
+        : children{Child<Layers>{{}, layers}...} {}
+
+    static std::string name() { return "Sequential"; }
+    constexpr auto parts() const { return children; }
+
+    /// A flat pass that reports the first layer that does not fit, by its index.
+    template <AnyShape In>
+    static constexpr Inferred output() {
+        return decltype((detail::Flowing<In, 0>{} >> ... >> std::type_identity<Layers>{}))::result;
+    }
+
+    static auto forward(const Operand auto& x, const auto&... layers) {
+        return hana::fold_left(hana::make_basic_tuple(layers...), x, detail::Call{});
+    }
+};
+
+}  // namespace tenon::nn

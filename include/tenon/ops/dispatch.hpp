@@ -1,0 +1,82 @@
+// The typed front end: checks an operation's shapes at compile time, then computes it or records it.
+#pragma once
+
+#include "tenon/graph/var.hpp"
+#include "tenon/ops/primitive.hpp"
+#include "tenon/scalar/environment.hpp"
+
+namespace tenon {
+namespace detail {
+
+/// Builds a tensor under the standard rounding and flushing modes.
+template <AnyTensor Out, class Fill>
+constexpr Out compute(const Fill& fill) {
+    if (!std::is_constant_evaluated() && !StandardArithmetic::active()) [[unlikely]] {
+        return StandardArithmetic::run([&] { return Out::build(fill); });
+    }
+    return Out::build(fill);
+}
+
+template <class Rule, class... Args>
+inline constexpr Inferred fit = Rule::template check<Args...>();
+
+/// `result`, unless the operands' element types differ.
+template <Operand First, Operand... Rest>
+constexpr Inferred if_same_elements(const Inferred& result) {
+    if ((std::same_as<typename First::value_type, typename Rest::value_type> && ...)) return result;
+    return {element_types_differ, {}};
+}
+
+}  // namespace detail
+
+/// Applies one primitive whose shape rule holds: eagerly on tensors, or by recording it if an operand is a `Var`.
+template <auto P, Operand First, Operand... Rest>
+    requires prim::Primitive<std::remove_const_t<decltype(P)>> && (P.shape(First::shape::dims, Rest::shape::dims...).ok)
+constexpr auto invoke_primitive(const First& first, const Rest&... rest) {
+    using T = typename First::value_type;
+    constexpr Dims dims = P.shape(First::shape::dims, Rest::shape::dims...).dims;
+    using S = ShapeFrom<dims>;
+    if constexpr ((AnyVar<First> || ... || AnyVar<Rest>)) {
+        const Builder& builder = builder_of(first, rest...);
+        return VarOf<T, S>{dyn::apply(P, {lift(builder, first), lift(builder, rest)...})};
+    } else {
+        return detail::compute<TensorOf<T, S>>([&](T* out) {
+            P.run(Policy::checked_cpu(), prim::Span<T>{out, S::dims},
+                  prim::Span<const T>{first.data(), First::shape::dims},
+                  prim::Span<const typename Rest::value_type>{rest.data(), Rest::shape::dims}...);
+        });
+    }
+}
+
+/// A public operation. `Rule::check<Args...>()` gives the shape or the fault, and `Rule::call` does the work.
+/// A fault selects the deleted overload: one short error at the caller's line, and `requires` sees it too.
+template <class Rule>
+struct Operation {
+    template <Operand... Args>
+        requires(detail::fit<Rule, Args...>.ok)
+    constexpr auto operator()(const Args&... args) const {
+        return Rule::call(args...);
+    }
+
+    template <Operand... Args, class ShapeError = Diagnosis<detail::fit<Rule, Args...>>>
+    void operator()(const Args&...) const = delete;
+};
+
+namespace rule {
+
+/// The operation that is one primitive. `Make::primitive(dims...)` chooses its attributes from the operands' shapes.
+template <class Make>
+struct Direct {
+    template <Operand... Args>
+    static constexpr Inferred check() {
+        return detail::if_same_elements<Args...>(Make::primitive(Args::shape::dims...).shape(Args::shape::dims...));
+    }
+
+    template <Operand... Args>
+    static constexpr auto call(const Args&... args) {
+        return invoke_primitive<Make::primitive(Args::shape::dims...)>(args...);
+    }
+};
+
+}  // namespace rule
+}  // namespace tenon

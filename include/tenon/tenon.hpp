@@ -1,0 +1,20 @@
+// All of Tenon but the exact and software scalar types. Link with libtenon.
+#pragma once
+
+// First, so that shape errors show a short chain of includes.
+#include "tenon/tensor.hpp"
+
+#include "tenon/autograd/functions.hpp"
+#include "tenon/backend/plan.hpp"
+#include "tenon/cert/check.hpp"
+#include "tenon/data/loaders.hpp"
+#include "tenon/files/idx.hpp"
+#include "tenon/ir/interpreter.hpp"
+#include "tenon/nn/activations.hpp"
+#include "tenon/nn/dense.hpp"
+#include "tenon/nn/model.hpp"
+#include "tenon/nn/sequential.hpp"
+#include "tenon/train/objectives.hpp"
+#include "tenon/train/trainer.hpp"
+#include "tenon/verify/ibp.hpp"
+#include "tenon/verify/robustness.hpp"

@@ -1,0 +1,6 @@
+lib_sources += files(
+  'check.cpp',
+  'digest.cpp',
+  'generate.cpp',
+  'json.cpp',
+)

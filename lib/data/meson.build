@@ -1,0 +1,5 @@
+lib_sources += files(
+  'batches.cpp',
+  'dataset.cpp',
+  'loaders.cpp',
+)

@@ -1,0 +1,84 @@
+// Whole files, through zlib and POSIX.
+#include "tenon/files/bytes.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <filesystem>
+#include <memory>
+#include <random>
+
+#include "tenon/shape/error.hpp"
+
+namespace tenon::files {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+std::error_code write_new(const fs::path& path, std::string_view bytes) {
+    const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (file < 0) return last_error();
+    std::error_code error;
+    while (!bytes.empty() && !error) {
+        const ssize_t written = ::write(file, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) error = last_error();
+        if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+    if (!error && ::fsync(file) != 0) error = last_error();
+    if (::close(file) != 0 && !error) error = last_error();
+    return error;
+}
+
+}  // namespace
+
+std::string read_bytes(const Path& path, std::size_t limit) {
+    const auto refuse = [&](std::string_view why) { fail(fmt::format("cannot read {}: {}", path.text, why)); };
+    const auto refuse_size = [&] { refuse(fmt::format("it holds more than the limit of {} bytes", limit)); };
+    const std::unique_ptr<gzFile_s, decltype(&gzclose)> file{gzopen(path.text.c_str(), "rbe"), gzclose};
+    if (!file) refuse(last_error().message());
+
+    constexpr unsigned chunk = 1U << 18;
+    std::string bytes;
+    std::error_code no_size;
+    if (const std::uintmax_t stored = fs::file_size(path.text, no_size); !no_size) {
+        if (stored > limit) refuse_size();
+        bytes.reserve(stored + chunk);
+    }
+    for (int count = 1; count > 0;) {
+        const std::size_t size = bytes.size();
+        if (size > limit) refuse_size();
+        bytes.resize(size + chunk);
+        count = gzread(file.get(), bytes.data() + size, chunk);
+        bytes.resize(size + static_cast<std::size_t>(std::max(count, 0)));
+    }
+    int status = Z_OK;
+    gzerror(file.get(), &status);
+    if (status != Z_OK) refuse(status == Z_ERRNO ? last_error().message() : "its gzip data is damaged or cut short");
+    return bytes;
+}
+
+void write_bytes(const Path& path, std::string_view bytes) {
+    const auto require = [&](std::error_code error) {
+        if (error) fail(fmt::format("cannot write {}: {}", path.text, error.message()));
+    };
+    std::error_code error;
+    const fs::path target = fs::weakly_canonical(path.text, error);  // a link keeps pointing at the file
+    require(error);
+    std::error_code absent;
+    const fs::file_status old = fs::status(target, absent);
+    if (fs::exists(old) && !fs::is_regular_file(old))
+        fail(fmt::format("cannot write {}: it is not a regular file", path.text));
+
+    const fs::path draft = fmt::format("{}.{:08x}.part", target.string(), std::random_device{}());
+    error = write_new(draft, bytes);
+    if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
+    if (!error) fs::rename(draft, target, error);
+    if (error) fs::remove(draft, absent);
+    require(error);
+}
+
+}  // namespace tenon::files

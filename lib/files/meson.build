@@ -1,0 +1,4 @@
+lib_sources += files(
+  'bytes.cpp',
+  'idx.cpp',
+)

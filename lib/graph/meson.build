@@ -1,0 +1,4 @@
+lib_sources += files(
+  'program.cpp',
+  'value.cpp',
+)

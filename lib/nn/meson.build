@@ -1,0 +1,4 @@
+lib_sources += files(
+  'state.cpp',
+  'summary.cpp',
+)

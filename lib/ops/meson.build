@@ -1,0 +1,4 @@
+lib_sources += files(
+  'bound.cpp',
+  'dyn.cpp',
+)

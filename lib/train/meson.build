@@ -1,0 +1,5 @@
+lib_sources += files(
+  'fit.cpp',
+  'optimizers.cpp',
+  'progress.cpp',
+)

@@ -1,0 +1,211 @@
+// The walk that applies each primitive's interval rule.
+#include "verify/enclosure.hpp"
+
+#include "ir/rewrite.hpp"
+#include "tenon/ops/primitives.hpp"
+#include "verify/sums.hpp"
+
+namespace tenon::verify {
+
+using bound::Bound;
+
+namespace {
+
+bool is_addition(const Node& node) { return node.op.is<prim::Add, prim::Sub>(); }
+
+/// A runtime can fuse a product with an addition through these.
+bool is_relabelling(const Node& node) { return node.op.is<prim::Alias, prim::Detach, prim::Reshape, prim::Permute>(); }
+
+/// The number of terms in each result of a primitive that sums, or 0.
+std::size_t own_terms(const Program& program, const Node& node) {
+    return prim::All::visit<std::size_t>(node.op, [&]<class P>(const P& primitive) -> std::size_t {
+        if constexpr (requires { &P::terms; } && (P::linear || prim::Bilinear<P>)) {
+            return prim::with_operands<P>(
+                [&](std::size_t i) -> const Dims& { return program.nodes[node.parents[i]].type.dims; },
+                [&](const auto&... dims) { return std::max<std::size_t>(primitive.terms(dims...), 1); });
+        } else {
+            return 0;
+        }
+    });
+}
+
+bool has_subnormal(const Array& array) {
+    const auto* first = array.data<float>();
+    std::size_t count = 0;
+    for (const float x : std::span{first, array.size()})
+        count += x != 0 && std::abs(x) < std::numeric_limits<float>::min() ? 1U : 0U;
+    return count > 0;
+}
+
+}  // namespace
+
+Value largest(const Value& x) { return x.dims().size() == 0 ? x.builder().number(0, x.dtype()) : dyn::amax(x); }
+
+Bound source_bound(const Value& lower, const Value& upper) {
+    const auto outward = [](const Value& x) {
+        return where(less_mask(abs(x), bound::least_normal), where(less_mask(x, 0), -bound::least_normal, 0), x);
+    };
+    return {outward(lower), -outward(-upper), dyn::full_like(lower, 0)};
+}
+
+void require_finite(const Program& program, NodeId node, const float* values, std::size_t count) {
+    if (std::all_of(values, values + count, [](float x) { return std::isfinite(x); })) return;
+    fail(program.label(node) +
+         " has no finite bound over the region: it may overflow, or an operand may leave its domain");
+}
+
+Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<const Bound> inputs,
+                     std::optional<Policy> policy)
+    : program_{&program},
+      builder_{builder},
+      policy_{policy},
+      terms_(program.nodes.size()),
+      absorbed_(program.nodes.size()) {
+    for (NodeId id = 0; id < program.nodes.size(); ++id) {
+        const Node& node = program.nodes[id];
+        const bool index = node.type.dtype == dtype_of<int> && !node.op.is<source::Input>();
+        if (node.type.dtype != dtype_of<float> && !index)
+            fail(program.label(id) + " is " + to_string(node.type.dtype) + ", but bounds are for float32 graphs");
+    }
+    find_sums();
+    bounds_ = ir::walk(program, inputs, [&](NodeId id, const std::vector<Bound>& in) {
+        try {
+            return enclose(id, in);
+        } catch (const Error& error) {
+            fail(program.label(id) + ": " + error.what());
+        }
+    });
+}
+
+/// Without a policy, a product or a sum and the additions after it are one sum, as far as each value has one use.
+void Enclosure::find_sums() {
+    const std::vector<std::size_t> uses = program_->use_counts();
+    for (NodeId id = 0; id < terms_.size(); ++id) {
+        const Node& node = program_->nodes[id];
+        if (node.is_source() || !node.type.dtype.is_real()) continue;
+        terms_[id] = own_terms(*program_, node);
+        if (policy_ || !(is_addition(node) || is_relabelling(node))) continue;
+        for (const NodeId parent : node.parents) {
+            absorbed_[parent] = terms_[parent] > 0 && uses[parent] == 1;
+            terms_[id] += absorbed_[parent] ? terms_[parent] : is_addition(node) ? 1 : 0;
+        }
+    }
+    for (NodeId id = terms_.size(); id-- > 0;) {
+        for (const NodeId parent : program_->nodes[id].parents) {
+            if (absorbed_[parent]) terms_[parent] = terms_[id];
+        }
+    }
+}
+
+void Enclosure::guard(NodeId id, const Value& size, double factor) {
+    guards_.push_back({id, factor == 1 ? largest(size) : bound::mul_up(largest(size), factor)});
+}
+
+Bound Enclosure::enclose(NodeId id, const std::vector<Bound>& in) {
+    const Node& node = program_->nodes[id];
+    if (node.has_value()) {
+        const Value value = builder_.append(node);
+        if (!node.type.dtype.is_real()) return Bound::point(value);
+        guard(id, abs(value));
+        return has_subnormal(node.value) ? source_bound(value, value) : Bound::point(value);
+    }
+    const bool moves = prim::All::visit<bool>(node.op, []<class P>(const P&) { return P::moves; });
+    const bool exact = moves || !node.type.dtype.is_real();
+    const auto applied_to = [&](Value Bound::* part) {
+        std::vector<Value> operands;
+        for (const Bound& operand : in)
+            operands.push_back(operand.lower.dtype().is_real() ? operand.*part : operand.lower);
+        return dyn::apply(node.op, operands);
+    };
+    if (exact && std::ranges::all_of(in, &Bound::is_point)) return Bound::point(applied_to(&Bound::lower));
+    if (moves) return {applied_to(&Bound::lower), applied_to(&Bound::upper), applied_to(&Bound::error)};
+
+    Bound result =
+        prim::All::visit<Bound>(node.op, [&](const auto& primitive) { return enclose_primitive(id, primitive, in); });
+    guard(id, bound::magnitude(result));
+    // The exact and the computed value both lie in the interval. The comparison also drops a NaN error.
+    const Value width = where(equal_mask(result.lower, result.upper), 0, bound::above(result.upper - result.lower));
+    result.error = where(less_mask(result.error, width), result.error, width);
+    return result;
+}
+
+template <class P>
+Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vector<Bound>& in) {
+    const Node& node = program_->nodes[id];
+    if constexpr (requires { &P::terms; } && (P::linear || prim::Bilinear<P>)) {
+        const std::size_t terms = own_terms(*program_, node);
+        const std::size_t roundings = policy_ ? primitive.order(*policy_, in[0].lower.dims()).depth(terms) : terms_[id];
+        // No partial sum overflows if no term is above 1 / (2 n) of the largest number.
+        const auto headroom = static_cast<double>(2 * terms_[id]);
+        if constexpr (prim::Bilinear<P>) {
+            guard(id, bound::mul_up(largest(bound::magnitude(in[0])), largest(bound::magnitude(in[1]))), headroom);
+            return enclose_product(node.op, in[0], in[1], terms, roundings);
+        } else {
+            guard(id, bound::magnitude(in[0]), headroom);
+            std::vector<Value> rest;
+            for (std::size_t i = 1; i < in.size(); ++i) rest.push_back(in[i].lower);
+            return enclose_sum(node.op, in[0], rest, terms, roundings);
+        }
+    } else if constexpr (std::same_as<P, prim::Add> || std::same_as<P, prim::Sub>) {
+        const bool alone = terms_[id] <= 2 && !absorbed_[node.parents[0]] && !absorbed_[node.parents[1]];
+        return alone ? P::enclose(in[0], in[1]) : P::enclose(share(id, 0, in[0]), share(id, 1, in[1]));
+    } else if constexpr (
+        requires { primitive.enclose(in[0]); } || requires { primitive.enclose(in[0], in[0]); } ||
+        requires { primitive.enclose(in[0], in[0], in[0]); }) {
+        return prim::with_operands<P>([&](std::size_t i) -> const Bound& { return in[i]; },
+                                      [&](const auto&... x) { return primitive.enclose(x...); });
+    } else {
+        fail("it has no interval rule");
+    }
+}
+
+Bound Enclosure::share(NodeId id, std::size_t i, const Bound& operand) {
+    if (absorbed_[program_->nodes[id].parents[i]]) return operand;
+    guard(id, bound::magnitude(operand), static_cast<double>(2 * terms_[id]));
+    return as_term(operand, terms_[id]);
+}
+
+Bound Enclosure::combine(NodeId id, const Value& weights) {
+    const Node& node = program_->nodes[id];
+    const std::size_t size = node.type.dims.size();
+    const Bound c = source_bound(weights, weights);
+    const Op times_rows = prim::Matmul{{}, true};
+    const auto flat = [&](const Bound& x) {
+        return Bound{dyn::reshape(x.lower, {size}), dyn::reshape(x.upper, {size}), dyn::reshape(x.error, {size})};
+    };
+    Bound result = enclose_product(times_rows, flat(bounds_[id]), c, size, 0);
+
+    // An affine layer is y = W h + rest, where the rest is the other addend and the rounding of the product.
+    const auto is_layer = [&](NodeId other) {
+        const Node& product = program_->nodes[other];
+        return product.op.is<prim::Matmul>() && product.type.dims.size() == product.type.dims.back() &&
+               bounds_[product.parents[1]].lower.rank() == 2;
+    };
+    const bool added = node.op.is<prim::Add>() && std::ranges::any_of(node.parents, [&](NodeId parent) {
+                           return absorbed_[parent] && is_layer(parent);
+                       });
+    if (!policy_ && (added || is_layer(id))) {
+        const std::size_t side = added && !(absorbed_[node.parents[0]] && is_layer(node.parents[0])) ? 1 : 0;
+        const Node& product = program_->nodes[added ? node.parents[side] : id];
+        const Bound& input = bounds_[product.parents[0]];
+        const Bound& w = bounds_[product.parents[1]];
+        const std::size_t k = input.lower.dims().back();
+        const Bound h{dyn::reshape(input.lower, {k}), dyn::reshape(input.upper, {k}), dyn::reshape(input.error, {k})};
+
+        const Value scaled = bound::mul_up(bound::magnitude(h), gamma(terms_[id]));
+        const Value noise = bound::add_up(product_above(product.op, scaled, bound::magnitude(w), k), underflow_loss(k));
+        Bound rest{-noise, noise, noise};
+        if (added) rest = prim::Add::enclose(rest, flat(share(id, 1 - side, bounds_[node.parents[1 - side]])));
+        const Bound folded =
+            enclose_product(prim::Matmul{{}, !product.op.as<prim::Matmul>().transposed}, c, w, size, 0);
+        const Bound whole = prim::Add::enclose(enclose_product(times_rows, h, folded, k, 0),
+                                               enclose_product(times_rows, rest, c, size, 0));
+        guard(id, bound::magnitude(whole));
+        guard(id, bound::magnitude(result));
+        return {max(result.lower, whole.lower), min(result.upper, whole.upper), result.error};
+    }
+    guard(id, bound::magnitude(result));
+    return result;
+}
+
+}  // namespace tenon::verify

@@ -1,0 +1,59 @@
+// Interval propagation as a graph transform: the bounds of every node, as values of another graph.
+#pragma once
+
+#include <optional>
+
+#include "tenon/ops/bound.hpp"
+#include "tenon/scalar/policy.hpp"
+
+namespace tenon::verify {
+
+/// One number that must be finite for the bounds of a node, and of all that follows it, to hold.
+struct Guard {
+    NodeId node;
+    Value value;
+};
+
+class Enclosure {
+public:
+    /// Records the bounds of `program` in the graph of `inputs`. They cover the exact graph, and its executions under
+    /// `policy`; or without one, in any order of summation.
+    Enclosure(const Program& program, const Builder& builder, std::span<const bound::Bound> inputs,
+              std::optional<Policy> policy = {});
+
+    const Program& program() const { return *program_; }
+    const bound::Bound& operator[](NodeId id) const { return bounds_[id]; }
+    const std::vector<Guard>& guards() const { return guards_; }
+
+    /// Bounds on `weights` [n, outputs] times the node's flattened value, in exact arithmetic. Where the node is an
+    /// affine layer the weights are folded into it, which is tighter than combining its bounds.
+    bound::Bound combine(NodeId id, const Value& weights);
+
+private:
+    bound::Bound enclose(NodeId id, const std::vector<bound::Bound>& in);
+    template <class P>
+    bound::Bound enclose_primitive(NodeId id, const P& primitive, const std::vector<bound::Bound>& in);
+    /// Operand i of the addition `id`, as its share of the whole sum.
+    bound::Bound share(NodeId id, std::size_t i, const bound::Bound& operand);
+    void find_sums();
+    void guard(NodeId id, const Value& size, double factor = 1);
+
+    const Program* program_;
+    Builder builder_;
+    std::optional<Policy> policy_;
+    std::vector<std::size_t> terms_;  ///< Of the largest sum that the node is a part of, or 0.
+    std::vector<bool> absorbed_;      ///< Whether the node's terms may be mixed with its consumer's.
+    std::vector<bound::Bound> bounds_;
+    std::vector<Guard> guards_;
+};
+
+/// An input's bound, with ends moved outward so that none is subnormal.
+bound::Bound source_bound(const Value& lower, const Value& upper);
+
+/// The largest element, or 0 if there is none.
+Value largest(const Value& x);
+
+/// Fails, naming the node, unless all `count` values of its guard are finite.
+void require_finite(const Program& program, NodeId node, const float* values, std::size_t count);
+
+}  // namespace tenon::verify

@@ -1,0 +1,96 @@
+// The rules for sums and for sums of products.
+#include "verify/sums.hpp"
+
+#include <fmt/core.h>
+
+#include "tenon/ops/functions.hpp"
+
+namespace tenon::verify {
+
+using namespace bound;
+
+namespace {
+
+/// At most t - scale |t| - 2 least_normal, or 0 for a small positive t. Adding is monotone, with flushing or without,
+/// so such a term may be replaced by 0; and only an addition of two terms that are not 0 can be flushed.
+Value least_share(const Value& t, double scale) {
+    const Value negative = less_mask(t, 0);
+    const Value share =
+        below(below(t * where(negative, constant_above(1 + scale), constant_below(1 - scale))) - 2 * least_normal);
+    return where(negative, share, relu(share));
+}
+
+/// A centre inside the interval, and a radius that reaches both ends. A point has no radius.
+struct Ball {
+    Value centre;
+    Value radius;
+
+    explicit Ball(const Bound& x) : centre{x.lower} {
+        if (x.is_point()) return;
+        centre = x.lower + (x.upper - x.lower) * 0.5;
+        radius = above(max(x.upper - centre, centre - x.lower));
+    }
+};
+
+}  // namespace
+
+double gamma(std::size_t roundings) {
+    const double nu = static_cast<double>(roundings) * unit_roundoff;
+    if (nu > 0.25)
+        fail(fmt::format("a sum of {} terms is too long to bound in binary32; the limit is {}", roundings,
+                         0.25 / unit_roundoff));
+    return nu / (1 - nu) * (1 + 0x1p-20);  // the margin covers binary64 arithmetic on the result
+}
+
+Bound as_term(const Bound& term, std::size_t roundings, std::size_t own_roundings) {
+    // The verifier's sum scales a share s by 1 +- g, so s - g |s| must still clear the execution's gamma.
+    const double own = gamma(own_roundings);
+    const double scale = (gamma(roundings) + own) / (1 - own);
+    return {least_share(term.lower, scale), -least_share(-term.upper, scale),
+            add_up(term.error, add_up(mul_up(magnitude(term), gamma(roundings)), 2 * least_normal))};
+}
+
+Bound enclose_sum(const Op& op, const Bound& x, std::span<const Value> rest, std::size_t terms, std::size_t roundings) {
+    const auto total = [&](const Value& shares) {
+        std::vector<Value> operands{shares};
+        operands.insert(operands.end(), rest.begin(), rest.end());
+        return dyn::apply(op, operands);
+    };
+    const Bound shares = as_term(x, roundings, terms);
+    return {below(total(shares.lower)), -below(total(-shares.upper)),
+            mul_up(total(shares.error), 1 + 2 * gamma(terms))};
+}
+
+Value product_above(const Op& op, const Value& a, const Value& b, std::size_t terms) {
+    // computed >= (1 - gamma) exact - underflow, and 1 / (1 - gamma) <= 1 + 2 gamma.
+    return add_up(mul_up(dyn::apply(op, {a, b}), 1 + 2 * gamma(terms)), underflow_loss(terms));
+}
+
+Bound enclose_product(const Op& op, const Bound& a, const Bound& b, std::size_t terms, std::size_t roundings) {
+    // With centres c, d and radii r, s: |ab - cd| <= r |b| + |c| s. The execution's rounding and that of the sum of
+    // cd are each at most gamma |a| |b|. All of these are charged to the side that has a radius, so that weights
+    // that are points cost two products in all.
+    const bool swap = a.is_point() && !b.is_point();
+    const Bound& x = swap ? b : a;
+    const Bound& w = swap ? a : b;
+    const auto upper_product = [&](const Value& of_x, const Value& of_w) {
+        return product_above(op, swap ? of_w : of_x, swap ? of_x : of_w, terms);
+    };
+    const Ball x_ball{x};
+    const Ball w_ball{w};
+    const Value x_size = magnitude(x);
+    const Value w_size = magnitude(w);
+
+    const Value noise = mul_up(x_size, gamma(roundings) + gamma(terms));
+    Value radius = upper_product(x_ball.radius ? add_up(x_ball.radius, noise) : noise, w_size);
+    if (w_ball.radius) radius = add_up(radius, upper_product(abs(x_ball.centre), w_ball.radius));
+    radius = add_up(radius, underflow_loss(2 * terms));
+    const Value centre = dyn::apply(op, {swap ? w_ball.centre : x_ball.centre, swap ? x_ball.centre : w_ball.centre});
+
+    // |x'w' - xw| <= |x' - x| |w'| + |x| |w' - w|, and a point has no error.
+    Value error = upper_product(add_up(x.error, mul_up(x_size, gamma(roundings))), w_size);
+    if (w_ball.radius) error = add_up(error, upper_product(x_size, w.error));
+    return {below(centre - radius), above(centre + radius), add_up(error, underflow_loss(terms))};
+}
+
+}  // namespace tenon::verify

@@ -1,0 +1,33 @@
+// Bounds of sums whose terms may be added in an order that is not known.
+//
+// A term that passes through n roundings is scaled by at most 1 +- gamma(n), and each operation that underflows
+// loses less than the least normal number. Both are charged to the terms, so the parts of one sum can be bounded
+// apart and then added.
+#pragma once
+
+#include "tenon/ops/bound.hpp"
+
+namespace tenon::verify {
+
+/// At least n u / (1 - n u). Fails if n u is above 1/4.
+double gamma(std::size_t roundings);
+
+/// Bounds on what `term` contributes to a sum in which it is rounded `roundings` times. Their signs are kept.
+/// They are wider still by what `own_roundings` in the verifier's own sum can take back.
+bound::Bound as_term(const bound::Bound& term, std::size_t roundings, std::size_t own_roundings = 0);
+
+/// A linear primitive that adds `terms` elements of `x` into each result. `rest` are its other operands.
+bound::Bound enclose_sum(const Op& op, const bound::Bound& x, std::span<const Value> rest, std::size_t terms,
+                         std::size_t roundings);
+
+/// A bilinear primitive with `terms` products in each result. With no `roundings` it bounds the exact result alone.
+bound::Bound enclose_product(const Op& op, const bound::Bound& a, const bound::Bound& b, std::size_t terms,
+                             std::size_t roundings);
+
+/// At least the exact result of a bilinear primitive on operands that are not negative.
+Value product_above(const Op& op, const Value& a, const Value& b, std::size_t terms);
+
+/// At least what underflow, flushed or not, can lose in a sum of `terms` products.
+constexpr double underflow_loss(std::size_t terms) { return 4 * bound::least_normal * static_cast<double>(terms); }
+
+}  // namespace tenon::verify

@@ -1,0 +1,1 @@
+executable('train_step', 'train_step.cpp', dependencies: tenon_dep, build_by_default: false)

@@ -1,0 +1,17 @@
+cases = [
+  'addition',
+  'dataset_counts',
+  'dataset_targets',
+  'layers',
+  'loss',
+  'matmul',
+  'short_literal',
+  'short_row',
+]
+
+twins = []
+foreach name : cases
+  twins += name + '.cpp'
+  test(name, find_program('check.sh'), args: [include_dir, files(name + '.cpp')], suite: 'compile_fail', timeout: 120)
+endforeach
+static_library('twins', twins, dependencies: tenon_dep, override_options: test_options)

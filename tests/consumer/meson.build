@@ -1,0 +1,12 @@
+build_as_consumer = find_program('check.sh')
+
+test(
+  'own_flags',
+  build_as_consumer,
+  args: [include_dir, libtenon, files('own_flags.cpp'), '-O3', '-march=native', '-ffp-contract=fast'],
+  suite: 'consumer',
+  timeout: 300,
+)
+
+# Not built: it gives the linters a compile command for each file.
+static_library('consumers', 'own_flags.cpp', dependencies: tenon_dep, build_by_default: false)

@@ -1,0 +1,45 @@
+fs = import('fs')
+include_dir = meson.project_source_root() / 'include'
+shared_dir = meson.project_source_root() / '..' / 'shared'
+
+# Tests are built unoptimised, which is quicker in all, since the library does the heavy work.
+test_options = ['optimization=0']
+test_args = ['-ffp-contract=off', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
+test_includes = [lib_includes, include_directories('.')]
+test_libraries = [tenon_dep, dependency('doctest'), dependency('mpfr'), dependency('zlib')]
+
+subdir('support')
+
+# Each folder sets `names`, and NAME_test.cpp becomes a program.
+foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ir', 'backend', 'autograd', 'nn', 'verify', 'cert', 'data', 'train']
+  names = []
+  subdir(folder)
+  foreach name : names
+    program = executable(
+      folder + '_' + name,
+      folder / name + '_test.cpp',
+      cpp_args: test_args,
+      include_directories: test_includes,
+      dependencies: test_libraries,
+      link_with: test_support,
+      override_options: test_options,
+    )
+    test(name, program, suite: folder, env: {'TENON_SHARED': shared_dir}, timeout: 300)
+  endforeach
+endforeach
+
+# The programs that fix the public spelling, unchanged, where they are at hand.
+foreach name : ['quickstart']
+  source = shared_dir / 'api' / name + '.cpp'
+  if fs.exists(source)
+    program = executable('api_' + name, source, dependencies: test_libraries, override_options: test_options + ['werror=false'], cpp_args: '-w')
+    test(name, program, suite: 'api', timeout: 300)
+  else
+    test(name, find_program('sh'), args: ['-c', 'exit 77'], suite: 'api')
+  endif
+endforeach
+
+subdir('static')
+subdir('compile_fail')
+subdir('consumer')
+subdir('bench')

@@ -1,0 +1,56 @@
+// Training.
+#include "support/checks.hpp"
+#include "tenon/tenon.hpp"
+
+using namespace tenon;
+using test::Contains;
+
+namespace {
+
+const auto& line() {
+    static const auto blank = nn::build<double, 1>(nn::Linear<1, 1>{}, 0);
+    static const auto model = blank.with(decltype(blank)::State{Tensor<double, 1, 1>{{1}}, Tensor<double, 1>{0}});
+    return model;
+}
+
+auto points() { return data::from_tensors(Tensor<double, 2, 1>{{1}, {2}}, Tensor<double, 2, 1>{{3}, {5}}); }
+
+}  // namespace
+
+TEST_CASE("one step of each optimizer, by hand") {
+    // The residuals are -2 and -3, so the mean gradient is -8 in the weight and -5 in the bias.
+    const auto sgd = Trainer{line(), loss::Mse{}, optim::Sgd{.lr = 0.125}}.train(points(), {.steps = 1});
+    CHECK(sgd.loss_before == 6.5);
+    CHECK(get<0>(sgd.model.state()).item() == 2);
+    CHECK(get<1>(sgd.model.state()).item() == 0.625);
+    const auto adam = Trainer{line(), loss::Mse{}, optim::Adam{.lr = 0.1, .eps = 2}}.train(points(), {.steps = 1});
+    CHECK(get<0>(adam.model.state()).item() == doctest::Approx(1 + 0.1 * 8 / (8 + 2)));
+}
+
+TEST_CASE("a classifier learns the same bits on every instruction set and thread count") {
+    const auto xs = init::uniform<Tensor<float, 300, 100>>(1, -1, 1);
+    const auto dataset =
+        data::from_tensors(xs, Tensor<int, 300>::generate([&](std::size_t i) { return xs(i, 0) > 0 ? 2 : 1; }));
+    const auto model = nn::build<float, 100>(nn::Sequential{nn::Linear<100, 70>{}, nn::ReLU{}, nn::Linear<70, 3>{}}, 2);
+    const Trainer trainer{model, loss::CrossEntropy{}, optim::Adam{.lr = 0.01}};
+    const auto first = trainer.train(dataset, {.steps = 30, .samples_per_step = 64});
+    CHECK(first.loss_after < first.loss_before / 10);
+    for (const std::string& simd : backend::simd_targets()) {
+        for (const std::size_t threads : {1U, 2U, 3U}) {
+            const auto other = trainer.train(
+                dataset, {.steps = 30, .samples_per_step = 64, .backend = {.threads = threads, .simd = simd}});
+            CHECK(std::ranges::equal(other.model.state().arrays(), first.model.state().arrays(), test::same_bits));
+        }
+    }
+    const auto bad_labels = data::from_tensors(xs, Tensor<int, 300>::full(3));
+    CHECK_THROWS_WITH((void)trainer.train(bad_labels, {.steps = 1}), Contains("label 3 is out of range"));
+}
+
+TEST_CASE("bad settings and divergence are errors") {
+    const auto run = [](double lr, const train::Options& options) {
+        (void)Trainer{line(), loss::Mse{}, optim::Sgd{.lr = lr}}.train(points(), options);
+    };
+    CHECK_THROWS_WITH(run(-1, {.steps = 1}), Contains("lr is -1"));
+    CHECK_THROWS_WITH(run(0.1, {.steps = 1, .samples_per_step = 0}), Contains("at least one sample"));
+    CHECK_THROWS_WITH(run(1e100, {.steps = 9}), "the loss is inf at step 3");
+}
