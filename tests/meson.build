@@ -11,7 +11,7 @@ test_libraries = [tenon_dep, dependency('doctest'), dependency('mpfr'), dependen
 subdir('support')
 
 # Each folder sets `names`, and NAME_test.cpp becomes a program.
-foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ir', 'backend', 'autograd', 'nn', 'verify', 'cert', 'data', 'train']
+foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ops', 'ir', 'backend', 'autograd', 'nn', 'verify', 'cert', 'data', 'train']
   names = []
   subdir(folder)
   foreach name : names
@@ -29,7 +29,7 @@ foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ir', 'backend', 'autogr
 endforeach
 
 # The programs that fix the public spelling, unchanged, where they are at hand.
-foreach name : ['quickstart']
+foreach name : ['quickstart', 'tensors', 'autograd', 'certificates']
   source = shared_dir / 'api' / name + '.cpp'
   if fs.exists(source)
     program = executable('api_' + name, source, dependencies: test_libraries, override_options: test_options + ['werror=false'], cpp_args: '-w')

@@ -31,7 +31,7 @@ Type infer(const Op& op, std::span<const Type> operands) {
 }
 
 std::string describe(const Op& op) {
-    const std::string name{op.name()};
+    std::string name{op.name()};
     if (prim::All::find(op) == prim::All::size) return name;
     const auto attributes =
         prim::All::visit<std::string>(op, [](const auto& primitive) { return primitive.attributes(); });

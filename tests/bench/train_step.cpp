@@ -23,7 +23,7 @@ void time_steps(const char* name, const auto& model, auto objective, const auto&
         time = std::chrono::duration<double, std::micro>{std::chrono::steady_clock::now() - start}.count();
     }
     std::ranges::sort(times);
-    std::cout << "tenon " << name << ' ' << times[2] / static_cast<double>(steps) << std::endl;
+    std::cout << "tenon " << name << ' ' << times[2] / static_cast<double>(steps) << '\n';
 }
 
 }  // namespace
