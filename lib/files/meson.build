@@ -1,4 +1,6 @@
 lib_sources += files(
   'bytes.cpp',
+  'elements.cpp',
   'idx.cpp',
+  'safetensors.cpp',
 )

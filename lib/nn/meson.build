@@ -1,4 +1,5 @@
 lib_sources += files(
   'state.cpp',
   'summary.cpp',
+  'weights.cpp',
 )

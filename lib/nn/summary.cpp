@@ -14,8 +14,12 @@ std::string heading(const LayerSummary& layer) {
 
 std::string sizes(const LayerSummary& layer) {
     std::size_t elements = 0;
-    for (const Slot& slot : layer.slots) elements += slot.dims.size();
-    return fmt::format("params={0}, state={0}", elements);
+    std::size_t trained = 0;
+    for (const Slot& slot : layer.slots) {
+        elements += slot.dims.size();
+        trained += slot.role == Role::parameter ? slot.dims.size() : 0;
+    }
+    return fmt::format("params={}, state={}", trained, elements);
 }
 
 }  // namespace

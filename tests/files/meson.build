@@ -1,1 +1,1 @@
-names = ['bytes']
+names = ['bytes', 'formats']

@@ -2,10 +2,13 @@
 //
 // A layer is a small constexpr struct over one sample. It has:
 //   forward(x, parts...)   generic, so that it runs on tensors and traces on variables
-//   parts()                optional: `nn::parts(...)` of its `Parameter`s and `Child`ren, in the order of its state.
-//                          `forward` receives a tensor or variable for each parameter, and a callable for each child.
+//   parts()                optional: `nn::parts(...)` of its `Parameter`s, `Buffer`s and `Child`ren, in the order of
+//   its
+//                          state, and a `Mode` if it acts otherwise in training. `forward` receives a tensor or
+//                          variable for each parameter and buffer, a callable for each child, and the mode.
 //   output(dims)           optional: a static shape rule, for short errors. Without it `forward` gives the shape.
 //   name()                 optional: its line in a summary
+//   takes_tokens           optional: true if its input holds `int`s
 #pragma once
 
 #include <boost/hana/at.hpp>
@@ -13,19 +16,32 @@
 #include <boost/hana/fold_left.hpp>
 #include <boost/hana/unpack.hpp>
 
-#include "tenon/graph/var.hpp"
+#include "tenon/nn/mode.hpp"
 #include "tenon/tensor/init.hpp"
 
 namespace tenon::nn {
 
 namespace hana = boost::hana;
 
+/// What a tensor of the state is for. A counter is a buffer that files hold as an integer.
+enum class Role : std::uint8_t { parameter, buffer, counter };
+
 /// A trained tensor of a layer.
 template <std::size_t... Lengths>
 struct Parameter {
     using shape = Shape<Lengths...>;
+    static constexpr Role role = Role::parameter;
     std::string_view name;
     init::Scheme init;
+};
+
+/// A tensor of a layer that the optimizer leaves alone. The layer may change it; see `Mode::update`.
+template <std::size_t... Lengths>
+struct Buffer {
+    using shape = Shape<Lengths...>;
+    std::string_view name;
+    init::Scheme init;
+    Role role = Role::buffer;
 };
 
 /// A layer inside a layer. Without a name it goes by its position.
@@ -46,11 +62,19 @@ constexpr hana::basic_tuple<Parts...> parts(const Parts&... all) {
 template <class L>
 concept Layer = std::is_class_v<L> && std::copyable<L> && !Operand<L>;
 
-/// A parameter, with its name from the root, such as "0.weight".
+template <class L>
+concept TakesTokens = L::takes_tokens;
+
+/// The element type of the input of a layer that computes in `T`.
+template <Layer L, Real T>
+using InputElement = std::conditional_t<TakesTokens<L>, int, T>;
+
+/// A tensor of the state, with its name from the root, such as "0.weight".
 struct Slot {
     std::string name;
     Dims dims;
     init::Scheme init;
+    Role role = Role::parameter;
 };
 
 namespace detail {
@@ -81,6 +105,10 @@ template <class Part>
 struct StateShapes {
     using type = Shapes<typename Part::shape>;
 };
+template <>
+struct StateShapes<Mode> {
+    using type = Shapes<>;
+};
 template <class... Parts>
 struct StateShapes<hana::basic_tuple<Parts...>> {
     using type = decltype((Shapes<>{} + ... + typename StateShapes<Parts>::type{}));
@@ -88,11 +116,21 @@ struct StateShapes<hana::basic_tuple<Parts...>> {
 template <class L>
 struct StateShapes<Child<L>> : StateShapes<PartsOf<L>> {};
 
-/// The shapes of all parameters in a layer or in one of its parts, in order.
+/// The shapes of all parameters and buffers in a layer or in one of its parts, in order.
 template <Layer L>
 using StateOfLayer = typename StateShapes<PartsOf<L>>::type;
 template <class Part>
 using StateOfPart = typename StateShapes<Part>::type;
+
+/// The number of trained elements in a part.
+template <class Part>
+inline constexpr std::size_t trained_elements = 0;
+template <std::size_t... Lengths>
+inline constexpr std::size_t trained_elements<Parameter<Lengths...>> = Shape<Lengths...>::size;
+template <class... Parts>
+inline constexpr std::size_t trained_elements<hana::basic_tuple<Parts...>> = (trained_elements<Parts> + ... + 0);
+template <class L>
+inline constexpr std::size_t trained_elements<Child<L>> = trained_elements<PartsOf<L>>;
 
 /// `prefix` and the name of a part.
 std::string part_name(const std::string& prefix, std::string_view name, std::size_t position);
@@ -101,7 +139,7 @@ template <Layer L>
 void collect_slots(const L& layer, const std::string& prefix, std::vector<Slot>& slots) {
     hana::fold_left(parts_of(layer), std::size_t{0}, [&]<class Part>(std::size_t position, const Part& part) {
         if constexpr (requires { part.init; }) {
-            slots.push_back({part_name(prefix, part.name, position), Part::shape::dims, part.init});
+            slots.push_back({part_name(prefix, part.name, position), Part::shape::dims, part.init, part.role});
         } else if constexpr (StateOfPart<Part>::count > 0) {
             collect_slots(part.layer, part_name(prefix, part.name, position), slots);
         }
@@ -111,7 +149,7 @@ void collect_slots(const L& layer, const std::string& prefix, std::vector<Slot>&
 
 }  // namespace detail
 
-/// Every parameter of `layer`, in the order of its state.
+/// Every parameter and buffer of `layer`, in the order of its state.
 template <Layer L>
 std::vector<Slot> slots_of(const L& layer) {
     std::vector<Slot> slots;
@@ -124,7 +162,7 @@ template <Layer L, Real T, class Entry>
     requires std::same_as<Entry, Array> || std::same_as<Entry, Value>
 class Bound {
 public:
-    Bound(const L& layer, const Entry* state) : layer_{layer}, state_{state} {}
+    Bound(const L& layer, const Entry* state, Mode mode = {}) : layer_{layer}, state_{state}, mode_{mode} {}
 
     template <class... Args>
     auto operator()(const Args&... args) const {
@@ -137,8 +175,8 @@ public:
     }
 
 private:
-    template <std::size_t... Lengths>
-    static auto bind(const Parameter<Lengths...>& /*part*/, const Entry*& next) {
+    template <template <std::size_t...> class Part, std::size_t... Lengths>
+    static auto bind(const Part<Lengths...>& /*part*/, const Entry*& next) {
         if constexpr (std::same_as<Entry, Array>) {
             return Tensor<T, Lengths...>::from(*next++);
         } else {
@@ -147,12 +185,15 @@ private:
     }
 
     template <class Inner>
-    static Bound<Inner, T, Entry> bind(const Child<Inner>& part, const Entry*& next) {
-        return {part.layer, std::exchange(next, next + detail::StateOfLayer<Inner>::count)};
+    Bound<Inner, T, Entry> bind(const Child<Inner>& part, const Entry*& next) const {
+        return {part.layer, std::exchange(next, next + detail::StateOfLayer<Inner>::count), mode_};
     }
+
+    Mode bind(const Mode& /*part*/, const Entry*& /*next*/) const { return mode_; }
 
     L layer_;
     const Entry* state_;
+    Mode mode_;
 };
 
 namespace detail {
@@ -164,7 +205,7 @@ constexpr Inferred infer_output() {
     } else if constexpr (requires { L::template output<In>(); }) {
         return L::template output<In>();
     } else {
-        return std::invoke_result_t<Bound<L, float, Value>, VarOf<float, In>>::shape::dims;
+        return std::invoke_result_t<Bound<L, float, Value>, VarOf<InputElement<L, float>, In>>::shape::dims;
     }
 }
 

@@ -5,6 +5,7 @@
 #include "tenon/ir/graph.hpp"
 #include "tenon/nn/state.hpp"
 #include "tenon/nn/summary.hpp"
+#include "tenon/nn/weights.hpp"
 
 namespace tenon {
 namespace nn {
@@ -22,13 +23,15 @@ template <Layer Net, Real T, AnyShape In>
 class Model {
 public:
     using value_type = T;
-    using Input = TensorOf<T, In>;
+    using Input = TensorOf<InputElement<Net, T>, In>;
     using Output = TensorOf<T, nn::Output<Net, In>>;
     using State = StateOf<Net, T>;
     /// The network on a state of graph values.
     using Traced = Bound<Net, T, Value>;
 
-    static constexpr std::size_t parameter_count = detail::StateOfLayer<Net>::elements;
+    /// The trained elements, and those with the buffers.
+    static constexpr std::size_t parameter_count = detail::trained_elements<detail::PartsOf<Net>>;
+    static constexpr std::size_t state_count = detail::StateOfLayer<Net>::elements;
 
     Model(const Net& net, State state) : net_{net}, state_{std::move(state)} {}
 
@@ -39,8 +42,21 @@ public:
     /// The same network with another state.
     Model with(State state) const { return {net_, std::move(state)}; }
 
-    /// The result for one sample, under the `checked_cpu` profile. For `float` and `double` the first call compiles
-    /// a Plan, which later calls reuse.
+    /// Replaces a safetensors file in one step. Names and layouts are those of PyTorch's `state_dict`.
+    void save(const Path& path) const
+        requires Native<T>
+    {
+        files::write_safetensors(path, detail::named_state(slots_of(net_), state_.arrays()));
+    }
+
+    /// The same network with the state in a safetensors file or a trainer's checkpoint, converted to `T`.
+    /// Fails, naming them, if tensors are missing, extra or misshapen.
+    [[nodiscard]] Model load(const Path& path) const {
+        return with(State{detail::state_in(files::read_safetensors(path), path, slots_of(net_), ir::arithmetic<T>())});
+    }
+
+    /// The result for one sample, in evaluation mode and under the `checked_cpu` profile. For `float` and `double` the
+    /// first call compiles a Plan, which later calls reuse.
     Output operator()(const Input& x) const {
         if constexpr (Native<T>) {
             return Output::build([&](T* out) {
@@ -65,6 +81,7 @@ private:
 };
 
 /// A model of `net` for samples `Tensor<T, Lengths...>`, with its state initialised from `seed`.
+/// If the network takes tokens, its samples are `Tensor<int, Lengths...>`.
 template <Real T, std::size_t... Lengths, Accepts<Shape<Lengths...>> Net>
 Model<Net, T, Shape<Lengths...>> build(const Net& net, std::uint64_t seed) {
     return {net, StateOf<Net, T>{initial_arrays<T>(slots_of(net), seed)}};

@@ -3,8 +3,17 @@
 
 #include "tenon/nn/layer.hpp"
 
-namespace tenon::nn {
+namespace tenon {
+
+inline constexpr Cause tokens_come_first{"the layer takes tokens, which only the first layer is given"};
+
+namespace nn {
 namespace detail {
+
+template <class... Layers>
+inline constexpr bool first_takes_tokens = false;
+template <class First, class... Rest>
+inline constexpr bool first_takes_tokens<First, Rest...> = TakesTokens<First>;
 
 /// The check of a sequence, after `Index` layers that fit and gave the shape `In`.
 template <class In, std::size_t Index>
@@ -16,7 +25,7 @@ struct Flowing {
 template <class L, class In, std::size_t Index>
 struct Stuck {
     static constexpr Inferred result = [] {
-        Inferred fault = output_of<L, In>;
+        Inferred fault = output_of<L, In>.ok ? Inferred{tokens_come_first, {}} : output_of<L, In>;
         fault.layers = Dims{Index} + fault.layers;
         return fault;
     }();
@@ -24,7 +33,7 @@ struct Stuck {
 
 template <class In, std::size_t Index, class L>
 constexpr auto operator>>(Flowing<In, Index> /*so_far*/, std::type_identity<L> /*layer*/) {
-    if constexpr (Accepts<L, In>) {
+    if constexpr (Accepts<L, In> && (Index == 0 || !TakesTokens<L>)) {
         return Flowing<Output<L, In>, Index + 1>{};
     } else {
         return Stuck<L, In, Index>{};
@@ -45,6 +54,8 @@ struct Call {
 /// Each layer has state of its own, even if one value is given twice.
 template <Layer... Layers>
 struct Sequential {
+    static constexpr bool takes_tokens = detail::first_takes_tokens<Layers...>;
+
     hana::basic_tuple<Child<Layers>...> children;
 
     constexpr Sequential() = default;
@@ -66,4 +77,5 @@ struct Sequential {
     }
 };
 
-}  // namespace tenon::nn
+}  // namespace nn
+}  // namespace tenon
