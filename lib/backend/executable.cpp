@@ -61,7 +61,7 @@ Executable::Executable(const Program& program, const Options& options, std::span
     state.audit = backend::audit(program, options.profile);
 
     const std::size_t threads = options.threads == 0 ? cpu::available_cores() : options.threads;
-    const Program simplified = ir::simplify(program);
+    const Program simplified = ir::simplify(cpu::expand(program, options.profile));
     state.schedule = cpu::Planner{simplified, options.profile, *state.target, threads}.plan();
     cpu::protect_updates(state.schedule, updates);
     if (threads > 1 &&

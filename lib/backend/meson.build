@@ -1,5 +1,6 @@
 lib_sources += files(
   'cpu/arena.cpp',
+  'cpu/conv_step.cpp',
   'cpu/dispatch.cpp',
   'cpu/fusion.cpp',
   'cpu/pass.cpp',

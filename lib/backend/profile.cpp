@@ -8,8 +8,8 @@
 namespace tenon::backend {
 namespace {
 
-constexpr std::array kernel_names{"source",  "reference",   "cpu.view",     "cpu.copy",
-                                  "cpu.map", "cpu.product", "cpu.reduction"};
+constexpr std::array kernel_names{"source",      "reference",       "cpu.view",      "cpu.copy",     "cpu.map",
+                                  "cpu.product", "cpu.convolution", "cpu.reduction", "cpu.expansion"};
 
 std::string to_string(const Order& order) {
     if (order == Order{}) return "left fold";
@@ -25,6 +25,8 @@ Kernel choose_kernel(const Node& node, const Profile& profile) {
     return prim::All::visit<Kernel>(node.op, []<class P>(const P&) {
         return prim::Pointwise<P>                                              ? Kernel::map
                : prim::Viewing<P>                                              ? Kernel::view
+               : prim::Expanding<P>                                            ? Kernel::expansion
+               : std::same_as<P, prim::Conv>                                   ? Kernel::convolution
                : prim::Reducing<P>                                             ? Kernel::reduction
                : std::same_as<P, prim::Matmul>                                 ? Kernel::product
                : std::same_as<P, prim::Concat> || std::same_as<P, prim::Embed> ? Kernel::copy

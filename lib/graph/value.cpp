@@ -28,13 +28,18 @@ Value Builder::parameter(std::string name, const Array& value) const {
 Value Builder::constant(const Array& value) const { return append({source::Constant{}, {}, value.type(), {}, value}); }
 
 Value Builder::number(double value, DType dtype) const {
-    Array held;
-    const auto hold = [&]<class T>(T /*zero*/) {
-        held =
-            Array::build<T>({}, [&](T* out) { *out = StandardArithmetic::run([&] { return static_cast<T>(value); }); });
-    };
-    if (!visit_builtin(dtype, hold)) hold(0.0);
-    return append({source::Constant{}, {}, {dtype, {}}, {}, held});
+    return numbers(dtype, Array::build<double>({}, [&](double* out) { *out = value; }));
+}
+
+Value Builder::numbers(DType dtype, const Array& binary64) const {
+    const StandardArithmetic standard;
+    Array held = binary64;
+    visit_builtin(dtype, [&]<class T>(T /*zero*/) {
+        held = Array::build<T>(binary64.dims(), [&](T* out) {
+            for (const double x : std::span{binary64.data<double>(), binary64.size()}) *out++ = static_cast<T>(x);
+        });
+    });
+    return append({source::Constant{}, {}, {dtype, binary64.dims()}, {}, held});
 }
 
 Value Builder::append(Node node) const {

@@ -60,6 +60,14 @@ Bound approximated(const Value& lower, const Value& upper, const Value& carried,
     return y;
 }
 
+Value at_most(const Value& computed, Accuracy accuracy) {
+    return add_up(mul_up(abs(computed), 1 + 2 * accuracy.relative), 2 * accuracy.absolute);
+}
+
+Bound increasing(const Op& op, const Bound& x, const dyn::Term& slope, Accuracy accuracy) {
+    return approximated(dyn::apply(op, {x.lower}), dyn::apply(op, {x.upper}), mul_up(x.error, slope), accuracy);
+}
+
 Bound only_where(const Value& inside, const Bound& x) {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
     return {where(inside, x.lower, nan), where(inside, x.upper, nan), x.error};

@@ -38,6 +38,8 @@ std::string describe(const Op& op) {
     return attributes.empty() ? name : name + "(" + attributes + ")";
 }
 
+std::string shortest(double number) { return fmt::format("{}", number); }
+
 Value apply(const Op& op, std::span<const Value> operands) {
     std::vector<Type> types;
     std::vector<NodeId> parents;
@@ -72,6 +74,12 @@ Value full(const Builder& builder, const Type& type, double number) {
 }
 
 Value full_like(const Value& x, double number) { return full(x.builder(), x.type(), number); }
+
+Value countdown(const Builder& builder, const Type& type) {
+    return builder.numbers(type.dtype, Array::build<double>(type.dims, [&](double* out) {
+                               for (std::size_t i = type.dims.size(); i > 0; --i) *out++ = static_cast<double>(i);
+                           }));
+}
 
 Value reshape(const Value& x, const Dims& to) { return x.dims() == to ? x : apply(prim::Reshape{{}, to}, {x}); }
 

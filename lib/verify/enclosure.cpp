@@ -3,6 +3,7 @@
 
 #include "ir/rewrite.hpp"
 #include "tenon/ops/primitives.hpp"
+#include "verify/rows.hpp"
 #include "verify/sums.hpp"
 
 namespace tenon::verify {
@@ -146,6 +147,9 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
             for (std::size_t i = 1; i < in.size(); ++i) rest.push_back(in[i].lower);
             return enclose_sum(node.op, in[0], rest, terms, roundings);
         }
+    } else if constexpr (prim::Expanding<P>) {
+        const std::size_t terms = node.type.dims.back();
+        return enclose_row(primitive, in[0], policy_ ? policy_->along.depth(terms) : terms);
     } else if constexpr (std::same_as<P, prim::Add> || std::same_as<P, prim::Sub>) {
         const bool alone = terms_[id] <= 2 && !absorbed_[node.parents[0]] && !absorbed_[node.parents[1]];
         return alone ? P::enclose(in[0], in[1]) : P::enclose(share(id, 0, in[0]), share(id, 1, in[1]));

@@ -3,5 +3,6 @@ lib_sources += files(
   'enclosure.cpp',
   'ibp.cpp',
   'robustness.cpp',
+  'rows.cpp',
   'sums.cpp',
 )

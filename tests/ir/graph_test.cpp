@@ -63,7 +63,7 @@ TEST_CASE("a batch gives each sample's own bits, and simplifying changes none") 
     for (std::uint64_t seed = 0; seed < 600; ++seed) {
         CAPTURE(seed);
         test::Random random{seed};
-        const Program program = test::random_graph(random, {});
+        const Program program = test::random_graph(random, {.never = {"batch_mean"}});
         const Type sample = test::input_type(program);
         const Array stack = random.array({sample.dtype, Dims{3} + sample.dims});
         const Program batched = ir::batch(program, 3);

@@ -1,4 +1,5 @@
-// The software fused multiply-add, exp and log, and summation orders.
+// The software fused multiply-add, the elementary functions, and summation orders.
+#include "scalar/accuracy.hpp"
 #include "support/checks.hpp"
 #include "support/random.hpp"
 #include "tenon/ops/functions.hpp"
@@ -25,19 +26,11 @@ TEST_CASE_TEMPLATE("the software fma matches the hardware's", T, float, double) 
     CHECK(wrong == 0);
 }
 
-TEST_CASE("exp and log keep their binary32 accuracy on a stride of all inputs") {
-    const auto close = [](float computed, double exact, bound::Accuracy accuracy) {
-        if (!std::isfinite(static_cast<float>(exact)))
-            return std::isnan(exact) ? std::isnan(computed) : computed == static_cast<float>(exact);
-        return std::abs(computed - exact) <= accuracy.relative * std::abs(exact) + accuracy.absolute;
-    };
-    std::size_t wrong = 0;
-    for (std::uint64_t bits = 0; bits < std::uint64_t{1} << 32; bits += 4099) {
-        const auto x = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-        if (!close(num::exp(x), std::exp(double{x}), prim::Exp::accuracy)) ++wrong;
-        if (!close(num::log(x), std::log(double{x}), prim::Log::accuracy)) ++wrong;
-    }
-    CHECK(wrong == 0);
+TEST_CASE("each elementary function keeps its binary32 accuracy on a stride of all inputs") {
+    test::for_each_approximation([](auto function) {
+        CAPTURE(std::string{function.name});
+        CHECK(test::sweep(function, 4099).broken == 0);
+    });
 }
 
 TEST_CASE("a step down reaches the next number, and never a subnormal one") {
@@ -55,13 +48,20 @@ TEST_CASE("a step down reaches the next number, and never a subnormal one") {
     CHECK(prim::StepDown::value(-0.0F) == -least);
 }
 
-TEST_CASE("exp and log in binary64") {
-    test::Random random{3};
-    for (int trial = 0; trial < 2000; ++trial) {
-        const double x = random.uniform(-700, 700) * (trial % 2 == 0 ? 1 : 1e-3);
-        REQUIRE(std::abs(num::exp(x) / std::exp(x) - 1) < 1e-15);
-        REQUIRE(std::abs(num::log(std::exp(x)) / std::log(std::exp(x)) - 1) < 1e-15);
-    }
+TEST_CASE("the elementary functions in binary64") {
+    test::for_each_approximation([](auto function) {
+        CAPTURE(std::string{function.name});
+        test::Random random{3};
+        for (int trial = 0; trial < 4000; ++trial) {
+            const double x =
+                std::ldexp(random.uniform(-1, 1), static_cast<int>(random.below(trial % 4 == 0 ? 1000 : 20)) - 10);
+            const double exact = test::reference(function, x);
+            CAPTURE(x);
+            if (std::isnormal(exact))
+                REQUIRE(std::abs(function.value(x) - exact) <=
+                        1e-15 * std::abs(exact) + (std::abs(x) > 700 ? 1e-18 : 0));
+        }
+    });
     constexpr double infinity = std::numeric_limits<double>::infinity();
     CHECK(num::exp(-infinity) == 0);
     CHECK(num::exp(710.0) == infinity);

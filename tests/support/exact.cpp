@@ -31,6 +31,10 @@ struct Exact {
     static Exact sqrt(const Exact& x) { return x.through(mpfr_sqrt); }
     static Exact exp(const Exact& x) { return Exact{std::max(x.value, decltype(value){-2000})}.through(mpfr_exp); }
     static Exact log(const Exact& x) { return x.through(mpfr_log); }
+    static Exact sin(const Exact& x) { return x.through(mpfr_sin); }
+    static Exact cos(const Exact& x) { return x.through(mpfr_cos); }
+    static Exact tanh(const Exact& x) { return x.through(mpfr_tanh); }
+    static Exact erf(const Exact& x) { return x.through(mpfr_erf); }
 
     Exact through(int (*function)(mpfr_ptr, mpfr_srcptr, mpfr_rnd_t)) const {
         mp::mpfr_float_backend<125> wide;

@@ -28,7 +28,9 @@ struct Terms {
         for (Product& term : other.list) term.a = -term.a;
         return *this + other;
     }
-    Terms operator*(const Terms& other) const { return Terms{Product{list.at(0).a, other.list.at(0).a}}; }
+    Terms operator*(const Terms& other) const {
+        return Terms{Product{list.empty() ? 0 : list[0].a, other.list.empty() ? 0 : other.list[0].a}};
+    }
 };
 
 class Execution {

@@ -77,6 +77,7 @@ private:
 
     template <prim::Reducing P>
     Value recipe(P primitive, const Value& x) {
+        if constexpr (std::same_as<P, prim::Amax>) primitive.ties = random_.chance(0.5) ? P::shared : P::first_wins;
         primitive.first = axis(x);
         primitive.last = random_.between(primitive.first + 1, x.rank());
         return dyn::apply(primitive, {x});
@@ -147,6 +148,59 @@ private:
         return dyn::apply(primitive,
                           {x, other(batch + (primitive.transposed ? Dims{length(), k} : Dims{k, length()}))});
     }
+
+    Window window(const Dims& x) {
+        const auto slide = [&](std::size_t size) {
+            Slide along{random_.between(1, 3), random_.between(1, 2), random_.between(1, 2), random_.below(2),
+                        random_.below(2)};
+            if (along.span() > size)
+                along = {std::min<std::size_t>(size, 2), along.stride, 1, size > 1 ? along.before : 0, 0};
+            if (along.taps == 1) along.before = along.after = 0;
+            return along;
+        };
+        return {slide(x[x.rank - 2]), slide(x.back())};
+    }
+
+    /// `x` with at least three axes.
+    static Value planes(const Value& x) {
+        return dyn::reshape(x, Dims::filled(3 - std::min<std::size_t>(x.rank(), 3), 1) + x.dims());
+    }
+
+    Value recipe(prim::Windows primitive, const Value& x) {
+        primitive.window = window(planes(x).dims());
+        primitive.outside = random_.chance(0.5) ? prim::Outside::nearest : prim::Outside::zero;
+        return dyn::apply(primitive, {planes(x)});
+    }
+
+    Value recipe(prim::Overlap /*primitive*/, const Value& x) {
+        const std::array in{planes(x)};
+        const Value taps = recipe(prim::Windows{}, in[0]);
+        return taps.node().op.as<prim::Windows>().pull(prim::Site{in, taps}, 0, taps * other(taps.dims()));
+    }
+
+    Value recipe(prim::Conv primitive, const Value& x) {
+        const Dims dims = planes(x).dims();
+        const std::size_t channels = dims[dims.rank - 3];
+        primitive = {{},
+                     prim::Conv::forward,
+                     window(dims),
+                     channels % 2 == 0 && random_.chance(0.5) ? 2U : 1U,
+                     dims[dims.rank - 2],
+                     dims.back()};
+        const std::size_t out = primitive.groups * random_.between(1, options_.longest_axis / 2);
+        const std::array in{planes(x), other({out, channels / primitive.groups, primitive.window.rows.taps,
+                                              primitive.window.columns.taps})};
+        const Value y = dyn::apply(primitive, in);
+        const std::size_t form = random_.below(4);
+        return form >= 2 ? y : primitive.pull(prim::Site{in, y}, form, form == 0 ? y : other(y.dims()));
+    }
+
+    static Value recipe(prim::Softmax primitive, const Value& x) { return dyn::apply(primitive, {x}); }
+    Value recipe(prim::Standardize /*primitive*/, const Value& x) {
+        return dyn::apply(prim::Standardize::with(random_.chance(0.5) ? 0x1p-17 : 0.25), {x});
+    }
+    Value recipe(prim::Noise primitive, const Value& x) { return x * dyn::apply(primitive, {x, indices({2}, 1000)}); }
+    static Value recipe(prim::BatchMean primitive, const Value& x) { return dyn::apply(primitive, {x}); }
 
     Random& random_;
     const GraphOptions& options_;

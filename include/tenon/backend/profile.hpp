@@ -22,7 +22,7 @@ struct Profile {
 };
 
 /// The families of kernels that the planner chooses among.
-enum class Kernel : std::uint8_t { source, reference, view, copy, map, product, reduction };
+enum class Kernel : std::uint8_t { source, reference, view, copy, map, product, convolution, reduction, expansion };
 
 /// The kernel that runs `node` under `profile`. Plans and audits both take it from here.
 Kernel choose_kernel(const Node& node, const Profile& profile);

@@ -17,8 +17,9 @@ public:
     Value input(const Type& type, std::string name = {}) const;
     Value parameter(std::string name, const Array& value) const;
     Value constant(const Array& value) const;
-    /// A rank-0 constant of any element type.
+    /// A constant of any element type: at rank 0, or from its elements in row-major order.
     Value number(double value, DType dtype) const;
+    Value numbers(DType dtype, const Array& binary64) const;
 
     /// Appends a node as it is. `dyn::apply` is the way in that applies the shape rule.
     Value append(Node node) const;

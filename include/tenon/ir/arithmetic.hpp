@@ -36,8 +36,10 @@ constexpr bool computes() {
         return []<std::size_t... I>(std::index_sequence<I...>) {
             return requires(const T* x) { P::value(x[I]...); };
         }(std::make_index_sequence<P::arity>{});
+    } else if constexpr (requires { P::template computes<T>; }) {
+        return P::template computes<T>;
     } else {
-        return requires(const T& x) { x + x; };
+        return true;
     }
 }
 

@@ -60,6 +60,12 @@ struct Accuracy {
 /// where it is least and greatest. They are widened twice: to the exact function, and on to any implementation.
 Bound approximated(const Value& lower, const Value& upper, const Value& carried, Accuracy accuracy);
 
+/// An upper bound on |f(x)|, given Tenon's value of it.
+Value at_most(const Value& computed, Accuracy accuracy);
+
+/// The bound of an increasing function `op`, whose slope on the interval is at most `slope`.
+Bound increasing(const Op& op, const Bound& x, const dyn::Term& slope, Accuracy accuracy);
+
 /// `x`, with endpoints that are NaN wherever `inside` is 0.
 Bound only_where(const Value& inside, const Bound& x);
 

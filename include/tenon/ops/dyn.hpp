@@ -13,6 +13,9 @@ Type infer(const Op& op, std::span<const Type> operands);
 /// The operation and its attributes, such as "sum(axes 0 to 1)".
 std::string describe(const Op& op);
 
+/// The shortest text that reads back as `number`.
+std::string shortest(double number);
+
 /// Records one primitive.
 Value apply(const Op& op, std::span<const Value> operands);
 Value apply(const Op& op, std::initializer_list<Value> operands);
@@ -32,6 +35,8 @@ Value map(const Op& op, std::initializer_list<Term> terms);
 /// A constant of the given type with one value throughout.
 Value full(const Builder& builder, const Type& type, double number);
 Value full_like(const Value& x, double number);
+/// The constant n, n - 1, ..., 1.
+Value countdown(const Builder& builder, const Type& type);
 
 // Where one of these would change nothing, it records nothing.
 Value reshape(const Value& x, const Dims& to);

@@ -4,13 +4,19 @@
 #include "tenon/ops/functions/abs.hpp"
 #include "tenon/ops/functions/arithmetic.hpp"
 #include "tenon/ops/functions/compare.hpp"
+#include "tenon/ops/functions/erf.hpp"
 #include "tenon/ops/functions/exp.hpp"
 #include "tenon/ops/functions/extrema.hpp"
+#include "tenon/ops/functions/inv.hpp"
 #include "tenon/ops/functions/log.hpp"
 #include "tenon/ops/functions/relu.hpp"
+#include "tenon/ops/functions/sigmoid.hpp"
+#include "tenon/ops/functions/sin_cos.hpp"
+#include "tenon/ops/functions/softplus.hpp"
 #include "tenon/ops/functions/sqrt.hpp"
 #include "tenon/ops/functions/square.hpp"
 #include "tenon/ops/functions/step_down.hpp"
+#include "tenon/ops/functions/tanh.hpp"
 
 namespace tenon::prim {
 
@@ -44,7 +50,7 @@ struct List {
     }
 };
 
-using Functions =
-    List<Neg, Add, Sub, Mul, Div, Less, Equal, Select, Max, Min, Relu, Abs, Square, Sqrt, Exp, Log, StepDown>;
+using Functions = List<Neg, Add, Sub, Mul, Div, Less, Equal, Select, Max, Min, Relu, Abs, Square, Sqrt, Inv, Exp, Log,
+                       Sin, Cos, Tanh, Sigmoid, Softplus, Erf, StepDown>;
 
 }  // namespace tenon::prim

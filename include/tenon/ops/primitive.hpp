@@ -7,6 +7,7 @@
 //   push(site, i, tangent)     the contribution of operand i's tangent to the result's
 //   pull(site, i, cotangent)   the contribution of the result's cotangent to operand i's
 //   batched(n)                 itself with a new leading axis on every operand; or batch(operands), to do better
+//   computes<T>                optional: whether the kernel exists for an element type
 // The families' base classes supply most of these. Rules take `auto`, so user code never instantiates them.
 #pragma once
 

@@ -64,6 +64,19 @@ constexpr T power_of_two(const T& n) {
     return edit_bits<F::fraction_bits>(n + T{integer_shift<Lane<T>> + F::bias});
 }
 
+/// exp(x) as 2^n (1 + r series).
+template <Ieee T>
+struct ExpParts {
+    T n;
+    T r;
+    T series;
+
+    constexpr explicit ExpParts(const T& x)
+        : n{nearest_integer(x, std::numbers::log2e_v<Lane<T>>)},
+          r{num::fma(n, T{-ln2_low<Lane<T>>}, num::fma(n, T{-ln2_high<Lane<T>>}, x))},
+          series{polynomial(r, exp_series<Lane<T>>)} {}
+};
+
 }  // namespace detail
 
 template <Transcendental T>
@@ -74,9 +87,8 @@ constexpr T exp(const T& x) {
         using L = Lane<T>;
         const T limit{L{0.875} * Format<L>::bias};  // beyond it the result is 0 or infinite
         const T clamped = num::select(x < -limit, -limit, num::select(limit < x, limit, x));
-        const T n = detail::nearest_integer(clamped, std::numbers::log2e_v<L>);
-        const T r = num::fma(n, T{-detail::ln2_low<L>}, num::fma(n, T{-detail::ln2_high<L>}, clamped));
-        const T power = num::fma(polynomial(r, detail::exp_series<L>), r, T{L{1}});
+        const auto [n, r, series] = detail::ExpParts<T>{clamped};
+        const T power = num::fma(series, r, T{L{1}});
         const T half = detail::nearest_integer(n, L{0.5});  // two factors reach the subnormals and infinity
         return mul(mul(power, detail::power_of_two(half)), detail::power_of_two(n - half));
     }

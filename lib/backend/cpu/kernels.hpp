@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "tenon/scalar/policy.hpp"
+
 namespace tenon::backend::cpu {
 
 /// A matrix in memory. Strides count elements.
@@ -32,6 +34,12 @@ struct Reducer {
 /// The rows in one register tile of the matrix product.
 inline constexpr std::size_t product_rows = 6;
 
+/// How a product adds its terms: in blocks, and onto what the result holds or not.
+struct Summation {
+    std::size_t block = Policy::checked_cpu().across.block;
+    bool adds = false;
+};
+
 struct Kernels {
     std::size_t element_bytes;
     std::size_t lanes;
@@ -39,12 +47,15 @@ struct Kernels {
 
     const MapKernel* map;  ///< In the order of `prim::Functions`.
     MapKernel copy;        ///< For any strides.
+    /// to += from, where the columns of `from` lie along memory.
+    void (*accumulate)(const Tile& to, const Tile& from, std::size_t rows, std::size_t columns);
     Reducer sum;
     Reducer amax;
 
-    /// c = a b, in the order of `Policy::checked_cpu()`. `b` is packed as panels of k rows, each `panel` wide but for
+    /// c = a b, fused. `b` is packed as panels of k rows, each `panel` wide but for
     /// the last, which is padded to whole vectors.
-    void (*product)(const Tile& c, const Tile& a, const std::byte* b, std::size_t m, std::size_t n, std::size_t k);
+    void (*product)(const Tile& c, const Tile& a, const std::byte* b, std::size_t m, std::size_t n, std::size_t k,
+                    Summation how);
 };
 
 struct Target {

@@ -1,4 +1,6 @@
-// The steps that use no SIMD kernel and no threads.
+// The steps that use no SIMD kernel.
+#include <numeric>
+
 #include "backend/cpu/steps.hpp"
 
 namespace tenon::backend::cpu {
@@ -6,18 +8,27 @@ namespace {
 
 class ReferenceStep : public Step {
 public:
-    ReferenceStep(Op op, ir::Arithmetic::Kernel kernel, const Policy& policy, std::vector<Operand> in, const View& out)
+    ReferenceStep(Op op, ir::Arithmetic::Kernel kernel, const Policy& policy, std::vector<Operand> in, const View& out,
+                  std::size_t free_axes)
         : op_{std::move(op)}, kernel_{kernel}, policy_{policy}, in_{std::move(in)}, out_{out} {
         for (const Operand& operand : in_) reads.push_back(operand.view.buffer);
         writes = {out.buffer};
+        if (free_axes == 0) return;
+        cycles = 2 * std::max(out.layout.dims.size(), in_[0].view.layout.dims.size());
+        const std::size_t count = out.layout.dims.size(0, free_axes);
+        tasks = std::gcd(count, std::size_t{48});
+        for (Dims* dims : {&out_.layout.dims, &in_[0].view.layout.dims})
+            *dims = Dims{count / tasks} + dims->sub(free_axes);
     }
 
-    void run(const Frame& frame, std::size_t /*task*/) const override {
-        ir::Operands operands{frame.buffers[out_.buffer], &out_.layout.dims, {}, {}};
+    void run(const Frame& frame, std::size_t task) const override {
+        const std::size_t skipped = task * out_.layout.dims.size() * in_[0].element_bytes;
+        ir::Operands operands{frame.buffers[out_.buffer] + skipped, &out_.layout.dims, {}, {}};
         for (std::size_t i = 0; i < in_.size(); ++i) {
-            const View& view = in_[i].view;
-            operands.in[i] = frame.buffers[view.buffer] + view.layout.offset * in_[i].element_bytes;
-            operands.in_dims[i] = &view.layout.dims;
+            const Layout& layout = in_[i].view.layout;
+            operands.in[i] =
+                frame.buffers[reads[i]] + (layout.offset + task * layout.dims.size()) * in_[i].element_bytes;
+            operands.in_dims[i] = &layout.dims;
         }
         kernel_(op_, policy_, operands);
     }
@@ -49,8 +60,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Step> reference_step(const Op& op, ir::Arithmetic::Kernel kernel, const Policy& policy,
-                                     std::vector<Operand> in, const View& out) {
-    return std::make_unique<ReferenceStep>(op, kernel, policy, std::move(in), out);
+                                     std::vector<Operand> in, const View& out, std::size_t free_axes) {
+    return std::make_unique<ReferenceStep>(op, kernel, policy, std::move(in), out, free_axes);
 }
 
 std::unique_ptr<Step> bytes_step(BufferId from, std::size_t offset, BufferId to, std::size_t bytes) {

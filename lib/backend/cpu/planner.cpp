@@ -1,6 +1,8 @@
 // Giving each node a place in memory and a step.
 #include "backend/cpu/planner.hpp"
 
+#include "ir/rewrite.hpp"
+
 namespace tenon::backend::cpu {
 namespace {
 
@@ -11,6 +13,20 @@ std::shared_ptr<std::byte> zeroed(std::size_t bytes) {
 }
 
 }  // namespace
+
+Program expand(const Program& program, const Profile& profile) {
+    const Builder builder;
+    const auto replace = [&](NodeId id, const std::vector<Value>& parents) {
+        const Node& node = program.nodes[id];
+        if (choose_kernel(node, profile) != Kernel::expansion) return ir::copy_node(builder, node, parents);
+        return prim::All::visit<Value>(node.op, [&]<class P>(const P& primitive) {
+            if constexpr (prim::Expanding<P>) return primitive.expand(parents[0]);
+            return Value{};
+        });
+    };
+    return builder.finish(
+        ir::pick(ir::walk<Value>(program, ir::inputs_like(program, builder), replace), program.outputs));
+}
 
 Planner::Planner(const Program& program, const Profile& profile, const Target& target, std::size_t threads)
     : program_{&program},
@@ -37,11 +53,13 @@ void Planner::visit(NodeId id) {
     const bool degenerate = !node.is_source() && (is_empty(id) || std::ranges::any_of(node.parents, is_empty));
     switch (degenerate ? Kernel::reference : choose_kernel(node, profile_)) {
         case Kernel::source: return place_source(id);
+        case Kernel::expansion:
         case Kernel::reference: return place_reference(id);
         case Kernel::view: return place_view(id);
         case Kernel::copy: return place_copy(id);
         case Kernel::map: return join(id);
         case Kernel::product: return open_product(id);
+        case Kernel::convolution: return place_convolution(id);
         case Kernel::reduction: return place_reduction(id);
     }
 }
@@ -102,13 +120,32 @@ void Planner::place_reduction(NodeId id) {
                             : reduce(node.op.as<prim::Amax>(), kernels(id).amax);
 }
 
+void Planner::place_convolution(NodeId id) {
+    const Node& node = program_->nodes[id];
+    const auto conv = node.op.as<prim::Conv>();
+    const View a = dense(node.parents[0]);
+    const View b = dense(node.parents[1]);
+    const View result = allocate(id);
+    emit(conv_step(kernels(id), conv, a, b, result.buffer, threads_));
+    views_[id] = result;
+    if (conv.form != prim::Conv::weights) return;
+    const std::size_t out = node.type.dims[0] / conv.groups;
+    const Dims groups{conv.groups, out, node.type.dims.size(1)};
+    views_[id] = allocate(id);
+    copy(id, {result.buffer, {groups, {groups.size(1), 1, out}}}, {views_[id]->buffer, Layout::dense(groups)});
+}
+
 void Planner::place_reference(NodeId id) {
     const Node& node = program_->nodes[id];
     const ir::Arithmetic::Kernel kernel = arithmetic(id).kernel(node.op);
     if (kernel == nullptr) fail(program_->label(id) + " cannot be computed in " + to_string(node.type.dtype));
     std::vector<Operand> operands;
     for (const NodeId parent : node.parents) operands.push_back({dense(parent), arithmetic(parent).element_bytes});
-    emit(reference_step(node.op, kernel, profile_.policy, std::move(operands), views_[id].emplace(allocate(id))));
+    const std::size_t rank = std::min(node.type.dims.rank, operands[0].view.layout.dims.rank);
+    const std::size_t free_axes =
+        node.op.is<prim::Windows, prim::Overlap>() && node.type.dims.size() > 0 ? rank - 2 : 0;
+    emit(reference_step(node.op, kernel, profile_.policy, std::move(operands), views_[id].emplace(allocate(id)),
+                        free_axes));
 }
 
 BufferId Planner::place_output(NodeId id) {

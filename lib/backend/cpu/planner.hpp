@@ -8,6 +8,9 @@
 
 namespace tenon::backend::cpu {
 
+/// The same graph with the primitives that the profile runs as others replaced by those.
+Program expand(const Program& program, const Profile& profile);
+
 /// Visits the nodes in order. Views cost nothing; elementwise nodes collect in open chains, each with at most one
 /// matrix product at its head, and a chain becomes a step when something else needs one of its values. Steps that
 /// depend on no input run at once.
@@ -29,6 +32,7 @@ private:
     void place_view(NodeId id);
     void place_copy(NodeId id);
     void place_reduction(NodeId id);
+    void place_convolution(NodeId id);
     void place_reference(NodeId id);
     BufferId place_output(NodeId id);
 

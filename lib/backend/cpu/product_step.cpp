@@ -48,11 +48,9 @@ public:
 
     void run(const Frame& frame, std::size_t task) const override {
         const std::size_t matrix = task / panels_;
-        const std::size_t column = task % panels_ * kernels_->panel;
-        const std::size_t offset = (matrix * padded_ + column) * right_.rows() * kernels_->element_bytes;
-        const Tile tiles[] = {{frame.buffers[packed_] + offset, std::min(kernels_->panel, padded_ - column), 1},
-                              right_.at(frame, matrix, 0, column)};
-        kernels_->copy(tiles, {0, 1}, right_.rows(), std::min(kernels_->panel, right_.columns() - column));
+        std::byte* packed = frame.buffers[packed_] + matrix * padded_ * right_.rows() * kernels_->element_bytes;
+        pack_panel(*kernels_, packed, right_.at(frame, matrix, 0, 0), right_.rows(), right_.columns(),
+                   task % panels_ * kernels_->panel);
     }
 
 private:
@@ -91,7 +89,7 @@ public:
             pass_.head(frame, region, {frame.scratch + spare_offset_, round_up(region.columns, kernels_->lanes), 1});
         const std::size_t offset = (region.matrix * padded_ + column) * left_.columns() * kernels_->element_bytes;
         kernels_->product(result, left_.at(frame, region.matrix, row, 0), frame.buffers[packed_] + offset, region.rows,
-                          region.columns, left_.columns());
+                          region.columns, left_.columns(), {});
         pass_.run(frame, region, result);
     }
 
@@ -133,6 +131,15 @@ private:
 };
 
 }  // namespace
+
+void pack_panel(const Kernels& kernels, std::byte* packed, const Tile& from, std::size_t k, std::size_t n,
+                std::size_t column) {
+    const std::size_t columns = std::min(kernels.panel, n - column);
+    const Tile tiles[] = {
+        {packed + column * k * kernels.element_bytes, round_up(columns, kernels.lanes), 1},
+        {from.data + column * from.column_stride * kernels.element_bytes, from.row_stride, from.column_stride}};
+    kernels.copy(tiles, {0, 1}, k, columns);
+}
 
 std::size_t packed_bytes(const Kernels& kernels, const Dims& right) {
     return right.size(0, right.rank - 1) * round_up(right.back(), kernels.lanes) * kernels.element_bytes;

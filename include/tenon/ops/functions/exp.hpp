@@ -19,9 +19,7 @@ struct Exp : Elementwise<1> {
 
     /// Increasing, never negative, and its own slope.
     static bound::Bound enclose(const auto& x) {
-        const auto most = exp(x.upper);
-        const Value slope = bound::add_up(bound::mul_up(most, 1 + 2 * accuracy.relative), 2 * accuracy.absolute);
-        const auto y = bound::approximated(exp(x.lower), most, bound::mul_up(slope, x.error), accuracy);
+        const auto y = bound::increasing(Exp{}, x, bound::at_most(exp(x.upper), accuracy), accuracy);
         return {max(y.lower, 0), y.upper, y.error};
     }
 };

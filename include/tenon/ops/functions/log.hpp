@@ -19,7 +19,7 @@ struct Log : Elementwise<1> {
 
     /// Increasing, with a slope of at most 1 / min x. An end at or below 0 gives an endpoint that is not finite.
     static bound::Bound enclose(const auto& x) {
-        return bound::approximated(log(x.lower), log(x.upper), bound::above(x.error / x.lower), accuracy);
+        return bound::increasing(Log{}, x, bound::above(1 / x.lower), accuracy);
     }
 };
 

@@ -54,10 +54,14 @@ struct Sum : Reduction<Sum> {
     }
 };
 
-/// The largest element, or NaN if there is one. Ties share the derivative equally.
+/// The largest element, or NaN if there is one.
 struct Amax : Reduction<Amax> {
     static constexpr std::string_view name = "amax";
     using Merge = Max;
+    /// Whether ties share the derivative equally, or the first takes it all, as in max pooling.
+    enum Ties : std::size_t { shared, first_wins } ties = shared;
+
+    constexpr Amax batched(std::size_t /*size*/) const { return {{{}, first + 1, last + 1}, ties}; }
 
     template <class T>
     static constexpr T start(const T& term) {
@@ -65,11 +69,11 @@ struct Amax : Reduction<Amax> {
     }
     Value push(const auto& at, std::size_t /*i*/, const Value& tangent) const {
         const auto winners = winners_of(at);
-        return dyn::sum(where(winners, tangent, 0), first, last) / dyn::sum(winners, first, last);
+        return shared_by(winners, dyn::sum(where(winners, tangent, 0), first, last));
     }
     Value pull(const auto& at, std::size_t /*i*/, const Value& cotangent) const {
         const auto winners = winners_of(at);
-        return where(winners, dyn::spread(cotangent / dyn::sum(winners, first, last), first, last, winners.dims()), 0);
+        return where(winners, dyn::spread(shared_by(winners, cotangent), first, last, winners.dims()), 0);
     }
     /// Monotone, exact, and 1-Lipschitz in the maximum norm.
     bound::Bound enclose(const auto& x) const {
@@ -78,7 +82,17 @@ struct Amax : Reduction<Amax> {
 
 private:
     auto winners_of(const auto& at) const {
-        return equal_mask(at.in[0], dyn::spread(at.out, first, last, at.in[0].dims()));
+        const auto& x = at.in[0];
+        const auto winners = equal_mask(x, dyn::spread(at.out, first, last, x.dims()));
+        if (ties == shared) return winners;
+        const Dims places = x.dims().sub(first, last) + Dims::filled(x.rank() - last, 1);
+        const auto score = winners * dyn::broadcast_to(dyn::countdown(x.builder(), {x.dtype(), places}), x.dims());
+        return equal_mask(score, dyn::spread(dyn::amax(score, first, last), first, last, x.dims()));
+    }
+
+    /// `total`, divided among the winners. There is always one; `max` shows that to interval bounds.
+    Value shared_by(const auto& winners, const Value& total) const {
+        return ties == shared ? total / max(dyn::sum(winners, first, last), 1) : total;
     }
 };
 

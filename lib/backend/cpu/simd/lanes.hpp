@@ -58,6 +58,16 @@ struct Lanes {
 
     static Lanes select(Mask mask, Lanes a, Lanes b) { return hn::IfThenElse(mask, a.raw, b.raw); }
 
+    static bool any(Mask mask) { return !hn::AllFalse(tag, mask); }
+
+    /// `function` of each lane in turn, for rare inputs that have no vector formula.
+    static Lanes each(Lanes x, auto function) {
+        T lanes[count];
+        x.store(lanes);
+        for (T& lane : lanes) lane = function(lane);
+        return load(lanes);
+    }
+
 #if HWY_TARGET == HWY_SCALAR
     // Highway's own are not correctly rounded on this target.
     static Lanes sqrt(Lanes x) { return Lanes{std::sqrt(hn::GetLane(x.raw))}; }

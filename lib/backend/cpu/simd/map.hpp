@@ -88,9 +88,39 @@ template <class T>
                 }
             }
         }
+#if HWY_TARGET != HWY_SCALAR
+    } else if (out.column_stride == 1 && in.column_stride == 2) {
+        using V = Lanes<T>;
+        for (std::size_t i = 0; i < rows; ++i) {
+            for (std::size_t j = 0; j < columns; j += side) {
+                const std::size_t count = std::min(side, columns - j);
+                const std::size_t low = std::min(side, 2 * count - 1);
+                V{hn::ConcatEven(V::tag, V::load(in.at(i, j) + low, 2 * count - 1 - low).raw,
+                                 V::load(in.at(i, j), low).raw)}
+                    .store(out.at(i, j), count);
+            }
+        }
+#endif
     } else {
         for (std::size_t i = 0; i < rows; ++i) {
             for (std::size_t j = 0; j < columns; ++j) *out.at(i, j) = *in.at(i, j);
+        }
+    }
+}
+
+template <class T>
+[[gnu::flatten]] void accumulate(const Tile& to, const Tile& from, std::size_t rows, std::size_t columns) {
+    using V = Lanes<T>;
+    const Matrix<T> out = to;
+    const Matrix<T> in = from;
+    // Even rows go before odd ones: a vector load stalls if it overlaps the store just before it.
+    for (const std::size_t parity : {0U, 1U}) {
+        for (std::size_t i = parity; i < rows; i += 2) {
+            for (std::size_t j = 0; out.column_stride != 1 && j < columns; ++j) *out.at(i, j) += *in.at(i, j);
+            for (std::size_t j = 0; out.column_stride == 1 && j < columns; j += V::count) {
+                const std::size_t count = std::min(V::count, columns - j);
+                (V::load(out.at(i, j), count) + V::load(in.at(i, j), count)).store(out.at(i, j), count);
+            }
         }
     }
 }

@@ -36,13 +36,12 @@ template <class T, std::size_t Rows, std::size_t Vectors>
 }
 
 template <class T>
-void product(const Tile& result, const Tile& left, const std::byte* packed, std::size_t m, std::size_t n,
-             std::size_t k) {
+void product(const Tile& result, const Tile& left, const std::byte* packed, std::size_t m, std::size_t n, std::size_t k,
+             Summation how) {
     static constexpr auto tiles = []<std::size_t... I>(std::index_sequence<I...>) {
         return std::array{product_tile<T, I / product_vectors + 1, I % product_vectors + 1>...};
     }(std::make_index_sequence<product_rows * product_vectors>{});
-    constexpr Order order = Policy::checked_cpu().across;
-    static_assert(order.lanes == 1);
+    static_assert(Policy::checked_cpu().across.lanes == 1);
     constexpr std::size_t lanes = Lanes<T>::count;
 
     const Matrix<T> c = result;
@@ -51,13 +50,13 @@ void product(const Tile& result, const Tile& left, const std::byte* packed, std:
         const std::size_t columns = std::min(product_vectors * lanes, n - j);
         const std::size_t vectors = (columns + lanes - 1) / lanes;
         const T* panel = reinterpret_cast<const T*>(packed) + j * k;
-        for (std::size_t t = 0; t == 0 || t < k; t += order.block) {
+        for (std::size_t t = 0; t == 0 || t < k; t += how.block) {
             for (std::size_t i = 0, rows = 0; i < m; i += rows) {
                 // The last two tiles share their rows evenly, since a tile of one or two rows is slow.
                 rows = m - i <= product_rows ? m - i : std::min(product_rows, (m - i + 1) / 2);
                 tiles[(rows - 1) * product_vectors + vectors - 1](
                     c.at(i, j), c.row_stride, a.at(i, t), a.row_stride, a.column_stride, panel + t * vectors * lanes,
-                    std::min(order.block, k - t), columns - (vectors - 1) * lanes, t == 0);
+                    std::min(how.block, k - t), columns - (vectors - 1) * lanes, t == 0 && !how.adds);
             }
         }
     }

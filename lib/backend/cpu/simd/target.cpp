@@ -21,6 +21,7 @@ constexpr Kernels kernels(prim::List<Ps...> /*functions*/) {
             product_vectors * Lanes<T>::count,
             map_kernels<T, Ps...>,
             copy<T>,
+            accumulate<T>,
             {down_columns<prim::Sum, T>, along_rows<prim::Sum, T>},
             {down_columns<prim::Amax, T>, along_rows<prim::Amax, T>},
             product<T>};
