@@ -17,6 +17,12 @@ bool is_addition(const Node& node) { return node.op.is<prim::Add, prim::Sub>(); 
 /// A runtime can fuse a product with an addition through these.
 bool is_relabelling(const Node& node) { return node.op.is<prim::Alias, prim::Detach, prim::Reshape, prim::Permute>(); }
 
+/// Whether the node is a product or a quotient, whose factor a runtime may apply after a matrix product instead.
+bool is_scaled(const Program& program, NodeId id) {
+    const Node& node = program.nodes[id];
+    return is_relabelling(node) ? is_scaled(program, node.parents[0]) : node.op.is<prim::Mul, prim::Div>();
+}
+
 /// The number of terms in each result of a primitive that sums, or 0.
 std::size_t own_terms(const Program& program, const Node& node) {
     return prim::All::visit<std::size_t>(node.op, [&]<class P>(const P& primitive) -> std::size_t {
@@ -56,10 +62,11 @@ void require_finite(const Program& program, NodeId node, const float* values, st
 }
 
 Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<const Bound> inputs,
-                     std::optional<Policy> policy)
+                     std::optional<Policy> policy, Refine refine)
     : program_{&program},
       builder_{builder},
       policy_{policy},
+      refine_{std::move(refine)},
       terms_(program.nodes.size()),
       absorbed_(program.nodes.size()) {
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
@@ -69,9 +76,11 @@ Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<c
             fail(program.label(id) + " is " + to_string(node.type.dtype) + ", but bounds are for float32 graphs");
     }
     find_sums();
-    bounds_ = ir::walk(program, inputs, [&](NodeId id, const std::vector<Bound>& in) {
+    bounds_.resize(program.nodes.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) bounds_[program.inputs.at(i)] = inputs[i];
+    ir::walk(program, inputs, [&](NodeId id, const std::vector<Bound>& in) {
         try {
-            return enclose(id, in);
+            return bounds_[id] = enclose(id, in);
         } catch (const Error& error) {
             fail(program.label(id) + ": " + error.what());
         }
@@ -79,16 +88,35 @@ Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<c
 }
 
 /// Without a policy, a product or a sum and the additions after it are one sum, as far as each value has one use.
+/// A sum with a product in it also takes in constant factors and divisors, as when a runtime folds a batch norm into
+/// a convolution's weights; each counts as two more terms.
 void Enclosure::find_sums() {
     const std::vector<std::size_t> uses = program_->use_counts();
+    std::vector<bool> varies(terms_.size());
+    std::vector<bool> has_product(terms_.size());
     for (NodeId id = 0; id < terms_.size(); ++id) {
         const Node& node = program_->nodes[id];
+        varies[id] = node.op.is<source::Input>() ||
+                     std::ranges::any_of(node.parents, [&](NodeId parent) { return varies[parent]; });
         if (node.is_source() || !node.type.dtype.is_real()) continue;
         terms_[id] = own_terms(*program_, node);
-        if (policy_ || !(is_addition(node) || is_relabelling(node))) continue;
-        for (const NodeId parent : node.parents) {
-            absorbed_[parent] = terms_[parent] > 0 && uses[parent] == 1;
-            terms_[id] += absorbed_[parent] ? terms_[parent] : is_addition(node) ? 1 : 0;
+        if (policy_) continue;
+        if (node.op.is<prim::Matmul, prim::Conv>()) {
+            has_product[id] = true;
+            if (std::ranges::any_of(node.parents, [&](NodeId parent) { return is_scaled(*program_, parent); }))
+                terms_[id] += 4;
+        } else if (node.op.is<prim::Mul, prim::Div>()) {
+            const std::size_t side = node.op.is<prim::Mul>() && !varies[node.parents[0]] ? 1 : 0;
+            const NodeId sum = node.parents[side];
+            if (varies[node.parents[1 - side]] || !has_product[sum] || uses[sum] != 1) continue;
+            has_product[id] = absorbed_[sum] = true;
+            terms_[id] = terms_[sum] + 2;
+        } else if (is_addition(node) || is_relabelling(node)) {
+            for (const NodeId parent : node.parents) {
+                absorbed_[parent] = terms_[parent] > 0 && uses[parent] == 1;
+                has_product[id] = has_product[id] || (absorbed_[parent] && has_product[parent]);
+                terms_[id] += absorbed_[parent] ? terms_[parent] : is_addition(node) ? 1 : 0;
+            }
         }
     }
     for (NodeId id = terms_.size(); id-- > 0;) {
@@ -124,6 +152,7 @@ Bound Enclosure::enclose(NodeId id, const std::vector<Bound>& in) {
     Bound result =
         prim::All::visit<Bound>(node.op, [&](const auto& primitive) { return enclose_primitive(id, primitive, in); });
     guard(id, bound::magnitude(result));
+    if (refine_) return refine_(id, result);
     // The exact and the computed value both lie in the interval. The comparison also drops a NaN error.
     const Value width = where(equal_mask(result.lower, result.upper), 0, bound::above(result.upper - result.lower));
     result.error = where(less_mask(result.error, width), result.error, width);
@@ -149,7 +178,11 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
         }
     } else if constexpr (prim::Expanding<P>) {
         const std::size_t terms = node.type.dims.back();
-        return enclose_row(primitive, in[0], policy_ ? policy_->along.depth(terms) : terms);
+        P covered = primitive;
+        if constexpr (std::same_as<P, prim::Standardize>) covered.covers = policy_ ? P::two_passes : primitive.covers;
+        return enclose_row(covered, in[0], policy_ ? policy_->along.depth(terms) : terms);
+    } else if constexpr (std::same_as<P, prim::Mul> || std::same_as<P, prim::Div>) {
+        return terms_[id] > 0 ? distribute(id, in) : P::enclose(in[0], in[1]);
     } else if constexpr (std::same_as<P, prim::Add> || std::same_as<P, prim::Sub>) {
         const bool alone = terms_[id] <= 2 && !absorbed_[node.parents[0]] && !absorbed_[node.parents[1]];
         return alone ? P::enclose(in[0], in[1]) : P::enclose(share(id, 0, in[0]), share(id, 1, in[1]));
@@ -161,6 +194,33 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
     } else {
         fail("it has no interval rule");
     }
+}
+
+Value Enclosure::largest_part(NodeId id) const {
+    const Node& node = program_->nodes[id];
+    std::vector<Value> sizes;
+    for (const NodeId parent : node.parents) {
+        const Bound& operand = bounds_[parent];
+        if (!operand.lower.dtype().is_real()) continue;
+        const bool divisor = node.op.is<prim::Div>() && !absorbed_[parent];
+        const Value size = absorbed_[parent] ? largest_part(parent)
+                                             : largest(divisor ? bound::above(1 / bound::mignitude(operand))
+                                                               : bound::magnitude(operand));
+        sizes.push_back(max(size, 1));
+    }
+    return sizes.size() == 1   ? sizes[0]
+           : is_addition(node) ? max(sizes[0], sizes[1])
+                               : bound::mul_up(sizes[0], sizes[1]);
+}
+
+Bound Enclosure::distribute(NodeId id, const std::vector<Bound>& in) {
+    const Bound scaled =
+        program_->nodes[id].op.is<prim::Mul>() ? prim::Mul::enclose(in[0], in[1]) : prim::Div::enclose(in[0], in[1]);
+    // A scaled weight can overflow or underflow where the weight itself does not.
+    const Value part = largest_part(id);
+    guard(id, part, static_cast<double>(2 * terms_[id]));
+    const Value lost = bound::mul_up(part, underflow_loss(terms_[id]));
+    return {bound::below(scaled.lower - lost), bound::above(scaled.upper + lost), bound::add_up(scaled.error, lost)};
 }
 
 Bound Enclosure::share(NodeId id, std::size_t i, const Bound& operand) {

@@ -1,6 +1,7 @@
 // Interval propagation as a graph transform: the bounds of every node, as values of another graph.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "tenon/ops/bound.hpp"
@@ -16,13 +17,19 @@ struct Guard {
 
 class Enclosure {
 public:
+    /// Sees the bound that a rule gave a node, before its error is capped at its width, and returns the bound that
+    /// later nodes use. It is not called for a node that only moves elements.
+    using Refine = std::function<bound::Bound(NodeId, const bound::Bound&)>;
+
     /// Records the bounds of `program` in the graph of `inputs`. They cover the exact graph, and its executions under
     /// `policy`; or without one, in any order of summation.
     Enclosure(const Program& program, const Builder& builder, std::span<const bound::Bound> inputs,
-              std::optional<Policy> policy = {});
+              std::optional<Policy> policy = {}, Refine refine = {});
 
     const Program& program() const { return *program_; }
     const bound::Bound& operator[](NodeId id) const { return bounds_[id]; }
+    /// Without a policy, the roundings that the node's rule charged to each term; 0 if it has no terms.
+    std::size_t roundings(NodeId id) const { return terms_[id]; }
     const std::vector<Guard>& guards() const { return guards_; }
 
     /// Bounds on `weights` [n, outputs] times the node's flattened value, in exact arithmetic. Where the node is an
@@ -35,12 +42,17 @@ private:
     bound::Bound enclose_primitive(NodeId id, const P& primitive, const std::vector<bound::Bound>& in);
     /// Operand i of the addition `id`, as its share of the whole sum.
     bound::Bound share(NodeId id, std::size_t i, const bound::Bound& operand);
+    /// A constant factor or divisor `id`, which a runtime may fold into the terms of the sum before it.
+    bound::Bound distribute(NodeId id, const std::vector<bound::Bound>& in);
+    /// At least each term of the sum `id`, and each factor of a term.
+    Value largest_part(NodeId id) const;
     void find_sums();
     void guard(NodeId id, const Value& size, double factor = 1);
 
     const Program* program_;
     Builder builder_;
     std::optional<Policy> policy_;
+    Refine refine_;
     std::vector<std::size_t> terms_;  ///< Of the largest sum that the node is a part of, or 0.
     std::vector<bool> absorbed_;      ///< Whether the node's terms may be mixed with its consumer's.
     std::vector<bound::Bound> bounds_;

@@ -85,7 +85,17 @@ Bound enclose_row(const prim::Standardize& primitive, const Bound& x, std::size_
     const Value slope = above(add_up(size, 1) / along_rows(deviation.lower, x.lower));
     y.error =
         add_up(mul_up(slope, along_rows(row_max(centred.error), x.lower)), add_up(mul_up(size, local), least_normal));
-    return y;
+    if (primitive.covers == prim::Standardize::two_passes) return y;
+
+    // One pass is off by at most 4 gamma max(x^2), a share p of the variance and epsilon. That scales y by at least
+    // 1 - p, and by at most 1 / (1 - p).
+    const Value largest = row_max(magnitude(x));
+    const Value off = mul_up(mul_up(largest, largest), 4 * gamma(roundings + 4));
+    const Value kept = along_rows(relu(below(1 - above(off / below(variance.lower + epsilon)))), x.lower);
+    const Bound scale{kept, above(1 / kept), above(above(1 / kept) - 1)};
+    const Bound scaled = prim::Mul::enclose(y, scale);
+    const Value too_large = sum_overflow(square(magnitude(x)));
+    return {scaled.lower + too_large, scaled.upper + too_large, scaled.error};
 }
 
 }  // namespace tenon::verify

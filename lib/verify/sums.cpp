@@ -63,7 +63,7 @@ Bound enclose_sum(const Op& op, const Bound& x, std::span<const Value> rest, std
 
 Value product_above(const Op& op, const Value& a, const Value& b, std::size_t terms) {
     // computed >= (1 - gamma) exact - underflow, and 1 / (1 - gamma) <= 1 + 2 gamma.
-    return add_up(mul_up(dyn::apply(op, {a, b}), 1 + 2 * gamma(terms)), underflow_loss(terms));
+    return add_up(mul_up(dyn::apply(op, {a, b}), 1 + 2 * gamma(terms)), 3 * underflow_loss(terms));
 }
 
 Bound enclose_product(const Op& op, const Bound& a, const Bound& b, std::size_t terms, std::size_t roundings) {
@@ -84,13 +84,12 @@ Bound enclose_product(const Op& op, const Bound& a, const Bound& b, std::size_t 
     const Value noise = mul_up(x_size, gamma(roundings) + gamma(terms));
     Value radius = upper_product(x_ball.radius ? add_up(x_ball.radius, noise) : noise, w_size);
     if (w_ball.radius) radius = add_up(radius, upper_product(abs(x_ball.centre), w_ball.radius));
-    radius = add_up(radius, underflow_loss(2 * terms));
     const Value centre = dyn::apply(op, {swap ? w_ball.centre : x_ball.centre, swap ? x_ball.centre : w_ball.centre});
 
     // |x'w' - xw| <= |x' - x| |w'| + |x| |w' - w|, and a point has no error.
     Value error = upper_product(add_up(x.error, mul_up(x_size, gamma(roundings))), w_size);
     if (w_ball.radius) error = add_up(error, upper_product(x_size, w.error));
-    return {below(centre - radius), above(centre + radius), add_up(error, underflow_loss(terms))};
+    return {below(centre - radius), above(centre + radius), error};
 }
 
 }  // namespace tenon::verify

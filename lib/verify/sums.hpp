@@ -24,7 +24,8 @@ bound::Bound enclose_sum(const Op& op, const bound::Bound& x, std::span<const Va
 bound::Bound enclose_product(const Op& op, const bound::Bound& a, const bound::Bound& b, std::size_t terms,
                              std::size_t roundings);
 
-/// At least the exact result of a bilinear primitive on operands that are not negative.
+/// At least the exact result of a bilinear primitive on operands that are not negative, plus twice `underflow_loss`:
+/// once for an execution of a like product, and once for the verifier's.
 Value product_above(const Op& op, const Value& a, const Value& b, std::size_t terms);
 
 /// At least what underflow, flushed or not, can lose in a sum of `terms` products.

@@ -197,7 +197,10 @@ private:
 
     static Value recipe(prim::Softmax primitive, const Value& x) { return dyn::apply(primitive, {x}); }
     Value recipe(prim::Standardize /*primitive*/, const Value& x) {
-        return dyn::apply(prim::Standardize::with(random_.chance(0.5) ? 0x1p-17 : 0.25), {x});
+        return dyn::apply(prim::Standardize::with(
+                              random_.chance(0.5) ? 0x1p-17 : 0.25,
+                              random_.chance(0.5) ? prim::Standardize::two_passes : prim::Standardize::one_pass_too),
+                          {x});
     }
     Value recipe(prim::Noise primitive, const Value& x) { return x * dyn::apply(primitive, {x, indices({2}, 1000)}); }
     static Value recipe(prim::BatchMean primitive, const Value& x) { return dyn::apply(primitive, {x}); }

@@ -72,11 +72,17 @@ struct Standardize : Rowwise<Standardize> {
     template <class T>
     static constexpr bool computes = num::HasSqrt<T>;
     std::uint64_t epsilon_bits = 0;
+    /// Whether bounds also cover a runtime that takes the variance as mean(x^2) - mean(x)^2. Tenon never does.
+    enum Covers : std::uint64_t { two_passes, one_pass_too } covers = two_passes;
 
     /// `epsilon` is rounded to the element type.
-    static constexpr Standardize with(double epsilon) { return {{}, std::bit_cast<std::uint64_t>(epsilon)}; }
+    static constexpr Standardize with(double epsilon, Covers formulas = two_passes) {
+        return {{}, std::bit_cast<std::uint64_t>(epsilon), formulas};
+    }
     constexpr double epsilon() const { return std::bit_cast<double>(epsilon_bits); }
-    std::string attributes() const { return "epsilon " + dyn::shortest(epsilon()); }
+    std::string attributes() const {
+        return "epsilon " + dyn::shortest(epsilon()) + (covers == one_pass_too ? " any variance" : "");
+    }
 
     template <class T>
     constexpr void run_row(const Order& order, T* out, const T* x, std::size_t count) const {
