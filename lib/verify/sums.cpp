@@ -62,8 +62,9 @@ Bound enclose_sum(const Op& op, const Bound& x, std::span<const Value> rest, std
 }
 
 Value product_above(const Op& op, const Value& a, const Value& b, std::size_t terms) {
-    // computed >= (1 - gamma) exact - underflow, and 1 / (1 - gamma) <= 1 + 2 gamma.
-    return add_up(mul_up(dyn::apply(op, {a, b}), 1 + 2 * gamma(terms)), 3 * underflow_loss(terms));
+    // computed >= (1 - gamma) exact - underflow.
+    const Value computed = dyn::apply(op, {a, b});
+    return add_up(computed, add_up(mul_up(computed, gamma(terms) / (1 - gamma(terms))), 3 * underflow_loss(terms)));
 }
 
 Bound enclose_product(const Op& op, const Bound& a, const Bound& b, std::size_t terms, std::size_t roundings) {
