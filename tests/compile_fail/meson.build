@@ -2,9 +2,12 @@ cases = [
   'addition',
   'dataset_counts',
   'dataset_targets',
+  'einsum',
   'layers',
   'loss',
   'matmul',
+  'rearrange',
+  'reduction',
   'short_literal',
   'short_row',
 ]

@@ -8,5 +8,13 @@ test(
   timeout: 300,
 )
 
+test(
+  'header_only',
+  build_as_consumer,
+  args: [include_dir, 'none', files('header_only.cpp'), '-fno-exceptions', '-fno-rtti'],
+  suite: 'consumer',
+  timeout: 300,
+)
+
 # Not built: it gives the linters a compile command for each file.
-static_library('consumers', 'own_flags.cpp', dependencies: tenon_dep, build_by_default: false)
+static_library('consumers', 'header_only.cpp', 'own_flags.cpp', dependencies: tenon_dep, build_by_default: false)

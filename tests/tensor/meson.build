@@ -1,1 +1,1 @@
-names = ['tensor']
+names = ['guide', 'tensor']

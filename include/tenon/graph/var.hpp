@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenon/graph/value.hpp"
-#include "tenon/tensor/tensor.hpp"
+#include "tenon/tensor/view.hpp"
 
 namespace tenon {
 
@@ -23,6 +23,14 @@ public:
     static constexpr std::size_t size() { return shape::size; }
     const Value& value() const { return value_; }
 
+    /// One entry of the leading axis, and one element at rank 0. Both fail if an index is out of range.
+    /// They are defined with the operations, in "tenon/ops/arrange.hpp".
+    auto operator[](std::size_t index) const
+        requires(sizeof...(Lengths) > 0);
+    template <std::integral... Indices>
+        requires(sizeof...(Indices) == sizeof...(Lengths))
+    auto operator()(Indices... indices) const;
+
 private:
     Value value_;
 };
@@ -39,9 +47,9 @@ inline constexpr bool is_var<Var<T, Lengths...>> = true;
 template <class X>
 concept AnyVar = detail::is_var<X>;
 
-/// What operations take: a `Tensor`, which they compute on, or a `Var`, which they record.
+/// What operations take: a `Tensor` or a `TensorView`, which they compute on, or a `Var`, which they record.
 template <class X>
-concept Operand = AnyTensor<X> || AnyVar<X>;
+concept Operand = AnyTensor<X> || AnyView<X> || AnyVar<X>;
 
 template <class T, AnyShape S>
 using VarOf = typename S::template Of<Var, T>;
@@ -51,6 +59,19 @@ template <Operand X>
 using VarLike = VarOf<typename X::value_type, typename X::shape>;
 template <Operand X>
 using TensorLike = TensorOf<typename X::value_type, typename X::shape>;
+
+namespace detail {
+
+template <class X>
+struct Owner : std::type_identity<X> {};
+template <class T, std::size_t... Lengths>
+struct Owner<TensorView<T, Lengths...>> : std::type_identity<Tensor<std::remove_const_t<T>, Lengths...>> {};
+
+}  // namespace detail
+
+/// What an operation that keeps the shape returns for an `X`: the same type, but a `Tensor` for a view.
+template <class X>
+using Owned = typename detail::Owner<X>::type;
 
 /// The node of a `Var`, or a new constant in `builder` for a `Tensor`.
 template <Operand X>

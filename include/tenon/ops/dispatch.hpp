@@ -80,3 +80,15 @@ struct Direct {
 
 }  // namespace rule
 }  // namespace tenon
+
+/// Defines an `Operation` whose axes may be left out: `name<Axes...>(args...)` and `name(args...)` apply the rule
+/// `Rule<Axes...>`.
+#define TENON_ON_AXES(name, Rule)                                                                  \
+    template <std::size_t... Axes, ::tenon::Operand... Args>                                       \
+        requires(::tenon::detail::fit<Rule<Axes...>, Args...>.ok)                                  \
+    constexpr auto name(const Args&... args) {                                                     \
+        return Rule<Axes...>::call(args...);                                                       \
+    }                                                                                              \
+    template <std::size_t... Axes, ::tenon::Operand... Args,                                       \
+              class ShapeError = ::tenon::Diagnosis<::tenon::detail::fit<Rule<Axes...>, Args...>>> \
+    void name(const Args&...) = delete;

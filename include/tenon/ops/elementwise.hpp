@@ -26,7 +26,7 @@ concept Pointwise = Primitive<P> && std::derived_from<P, Elementwise<P::arity>>;
 
 }  // namespace prim
 
-/// What an elementwise function takes: a `Tensor`, a `Var` or an untyped `Value`.
+/// What an elementwise function takes: an `Operand` or an untyped `Value`.
 template <class X>
 concept Mappable = Operand<X> || std::same_as<X, Value>;
 
@@ -79,7 +79,7 @@ struct Map {
             return VarLike<Lead>{dyn::map(P{}, {traced<typename Lead::value_type>(builder, args)...})};
         } else {
             using T = typename Lead::value_type;
-            return detail::compute<Lead>([&](T* out) {
+            return detail::compute<TensorLike<Lead>>([&](T* out) {
                 for (std::size_t i = 0; i < Lead::size(); ++i) out[i] = P::value(element<T>(args, i)...);
             });
         }
@@ -137,10 +137,10 @@ private:
 // Elementwise operations are functions, not `Operation` objects, so that they overload with those of <cmath>.
 
 /// Defines `name(x)` as the elementwise primitive `P`.
-#define TENON_UNARY(name, P)                   \
-    template <::tenon::Mappable X>             \
-    constexpr X name(const X& x) {             \
-        return ::tenon::rule::Map<P>::call(x); \
+#define TENON_UNARY(name, P)                       \
+    template <::tenon::Mappable X>                 \
+    constexpr ::tenon::Owned<X> name(const X& x) { \
+        return ::tenon::rule::Map<P>::call(x);     \
     }
 
 /// Defines `name(a, b)` as the elementwise primitive `P`, with the deleted twin of `Operation`.

@@ -23,18 +23,20 @@ inline constexpr Cause element_types_differ{"the element types differ"};
 /// The result of a shape rule: `dims`, unless `cause` is set.
 struct Inferred {
     const Cause* cause = nullptr;
-    Dims dims;    ///< The shape, or the numbers of the fault.
-    Dims layers;  ///< For a fault inside a model, the index of the layer at each level of nesting.
+    Dims dims;                ///< The shape, or the numbers of the fault.
+    Dims layers;              ///< For a fault inside a model, the index of the layer at each level of nesting.
+    std::string_view axis{};  ///< For a fault in a pattern, the name of the axis.
     bool ok = true;
 
     constexpr Inferred(const Dims& shape) : dims{shape} {}
-    constexpr Inferred(const Cause& why, const Dims& numbers) : cause{&why}, dims{numbers}, ok{false} {}
+    constexpr Inferred(const Cause& why, const Dims& numbers, std::string_view name = {})
+        : cause{&why}, dims{numbers}, axis{name}, ok{false} {}
 
     /// The fault in words.
     std::string message() const {
         std::string text{cause->text};
         for (const std::size_t number : dims) text.replace(text.find("{}"), 2, std::to_string(number));
-        return text;
+        return axis.empty() ? text : "axis '" + std::string{axis} + "': " + text;
     }
 };
 
@@ -47,11 +49,23 @@ constexpr Inferred same_shape(const Dims& left, const Dims& right) {
     return left;
 }
 
+/// A string as a template argument.
+template <std::size_t Size>
+struct Text {
+    char letters[Size]{};
+
+    constexpr Text(const char (&literal)[Size]) { std::copy_n(literal, Size, letters); }
+    constexpr explicit Text(std::string_view part) { std::copy(part.begin(), part.end(), letters); }
+    constexpr std::string_view view() const { return {letters, Size - 1}; }
+};
+
 /// The names that a compile error shows, such as `in_layer<1, because<input_width_differs, 9, 8>>`.
 template <const Cause& Why, std::size_t... Numbers>
 struct because {};
 template <std::size_t Index, class Diagnosis>
 struct in_layer {};
+template <Text Name, class Diagnosis>
+struct on_axis {};
 
 namespace detail {
 
@@ -62,6 +76,9 @@ template <const Inferred& Fault, std::size_t Depth = 0>
 constexpr auto diagnose() {
     if constexpr (Depth < Fault.layers.rank) {
         return in_layer<Fault.layers[Depth], decltype(diagnose<Fault, Depth + 1>())>{};
+    } else if constexpr (!Fault.axis.empty()) {
+        return on_axis<Text<Fault.axis.size() + 1>{Fault.axis},
+                       decltype(explain<*Fault.cause>(ShapeFrom<Fault.dims>{}))>{};
     } else {
         return decltype(explain<*Fault.cause>(ShapeFrom<Fault.dims>{})){};
     }

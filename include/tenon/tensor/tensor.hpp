@@ -1,13 +1,13 @@
 // The tensor: an immutable value whose element type and shape are its type.
 #pragma once
 
+#include <iterator>
+
 #include "tenon/shape/fault.hpp"
 #include "tenon/tensor/array.hpp"
+#include "tenon/tensor/elements.hpp"
 
 namespace tenon {
-
-template <class T, std::size_t... Lengths>
-class Tensor;
 
 inline constexpr Cause literal_length_differs{"a literal has {} entries where the shape has {}"};
 
@@ -41,12 +41,20 @@ inline constexpr Inferred literal_fit = []() -> Inferred {
     return S::dims;
 }();
 
+/// Fails unless `count` elements fill the shape.
+constexpr void require_count(std::size_t count, const Dims& dims) {
+    if (count != dims.size()) {
+        fail("there are " + std::to_string(count) + " elements, but the shape " + to_string(dims) + " has " +
+             std::to_string(dims.size()));
+    }
+}
+
 }  // namespace detail
 
 /// Elements in row-major order. Up to 4 KiB of them lie inline and work in constant expressions; more lie on the
 /// heap, where copies share them.
 template <class T, std::size_t... Lengths>
-class Tensor {
+class Tensor : public Elements<Tensor<T, Lengths...>, T, Lengths...> {
     static_assert(Element<T>, "a tensor holds numbers; see ElementTraits");
     static_assert(sizeof...(Lengths) <= max_rank, "a tensor has at most 8 axes");
 
@@ -55,9 +63,9 @@ class Tensor {
     using Storage = detail::Storage<T, Shape<Lengths...>::size>;
 
 public:
-    using value_type = T;
     using shape = Shape<Lengths...>;
     static constexpr std::size_t rank = shape::rank;
+    using Elements<Tensor, T, Lengths...>::size;
     static constexpr Type type{dtype_of<T>, shape::dims};
 
     /// All zeros.
@@ -118,6 +126,21 @@ public:
     static constexpr Tensor zeros() { return {}; }
     static constexpr Tensor ones() { return full(T(1)); }
 
+    /// The elements of a range, in row-major order. Fails unless there are exactly `size()` of them.
+    template <std::ranges::input_range Range>
+        requires detail::NumberFor<std::ranges::range_value_t<Range>, T>
+    static constexpr Tensor from(Range&& range) {
+        if constexpr (std::ranges::sized_range<Range>) detail::require_count(std::ranges::size(range), shape::dims);
+        return build([&](T* out) {
+            std::size_t count = 0;
+            for (const auto& element : range) {
+                if (count == size()) fail("there are more elements than the shape " + to_string(shape::dims) + " has");
+                out[count++] = static_cast<T>(element);
+            }
+            detail::require_count(count, shape::dims);
+        });
+    }
+
     /// The checked cast from run-time data. Fails unless the element type and the shape match.
     static Tensor from(const Array& array) {
         if (array.type() != type) require_type(array.type(), type, "the array");
@@ -137,38 +160,7 @@ public:
         }
     }
 
-    static constexpr std::size_t size() { return shape::size; }
     constexpr const T* data() const { return storage_.data(); }
-    constexpr const T* begin() const { return data(); }
-    constexpr const T* end() const { return data() + size(); }
-
-    /// The only element.
-    constexpr T item() const
-        requires(shape::size == 1)
-    {
-        return *data();
-    }
-
-    /// The element at one index for each axis. Fails if an index is out of range.
-    template <std::integral... Indices>
-        requires(sizeof...(Indices) == rank)
-    constexpr T operator()(Indices... indices) const {
-        std::size_t position = 0;
-        ((position = position * Lengths + checked(static_cast<std::size_t>(indices), Lengths)), ...);
-        return data()[position];
-    }
-
-    /// One entry of the leading axis: an element of a vector, or else a tensor. Fails if it is out of range.
-    constexpr auto operator[](std::size_t index) const
-        requires(rank > 0)
-    {
-        const T* first = data() + checked(index, shape::dims[0]) * shape::dims.size(1);
-        if constexpr (rank == 1) {
-            return *first;
-        } else {
-            return After<1>::build([&](T* out) { std::copy_n(first, After<1>::size(), out); });
-        }
-    }
 
     /// Whether all elements compare equal.
     friend constexpr bool operator==(const Tensor& left, const Tensor& right) {
@@ -180,13 +172,6 @@ private:
     constexpr explicit Tensor(Unfilled /*tag*/) {}
     template <std::same_as<Storage> Shared>
     explicit Tensor(Shared storage) : storage_{std::move(storage)} {}
-
-    static constexpr std::size_t checked(std::size_t index, std::size_t length) {
-        if (index >= length) {
-            fail("index " + std::to_string(index) + " is out of range for an axis of length " + std::to_string(length));
-        }
-        return index;
-    }
 
     Storage storage_;
 };
@@ -203,8 +188,10 @@ inline constexpr bool is_tensor<Tensor<T, Lengths...>> = true;
 template <class X>
 concept AnyTensor = detail::is_tensor<X>;
 
-/// The tensor of `T` with shape `S`.
-template <class T, AnyShape S>
-using TensorOf = typename S::template Of<Tensor, T>;
+/// The matrix with ones on its diagonal.
+template <Element T, std::size_t Length>
+constexpr Tensor<T, Length, Length> identity() {
+    return Tensor<T, Length, Length>::generate([](std::size_t i) { return i % (Length + 1) == 0 ? 1 : 0; });
+}
 
 }  // namespace tenon
