@@ -1,3 +1,6 @@
 lib_sources += files(
+  'calculus.cpp',
+  'paths.cpp',
+  'stage.cpp',
   'transform.cpp',
 )

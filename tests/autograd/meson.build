@@ -1,1 +1,1 @@
-names = ['gradient']
+names = ['gradient', 'oracle', 'transforms']

@@ -1,4 +1,5 @@
 // Derivatives of untyped graphs. Both modes only append ordinary nodes, so they nest to any order.
+// Nodes that repeat each other are swept once. To nest, differentiate with respect to inputs or aliases.
 #pragma once
 
 #include "tenon/graph/value.hpp"
