@@ -1,1 +1,2 @@
-names = ['model']
+names = ['layers', 'model']
+test_args += '-DTENON_LAYERS_GOLDEN="@0@"'.format(meson.project_source_root() / 'tests' / 'golden' / 'layers.safetensors')

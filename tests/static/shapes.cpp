@@ -34,3 +34,18 @@ static_assert(std::same_as<Diagnosis<nn::output_of<Net, Shape<5>>>,
                            in_layer<1, in_layer<0, because<input_width_differs, 6, 5>>>>);
 
 }  // namespace
+
+namespace layers {
+
+template <class L, std::size_t... Lengths>
+using Fault = Diagnosis<nn::output_of<L, Shape<Lengths...>>>;
+
+static_assert(std::same_as<Fault<nn::Conv2d<3, 8, 3>, 1, 9, 9>, because<channels_differ, 3, 1>>);
+static_assert(std::same_as<Fault<nn::Conv1d<3, 8, 5>, 3, 4>, because<window_too_large, 5, 4>>);
+static_assert(std::same_as<Fault<nn::MaxPool2d<2>, 8>, because<rank_too_low, 1, 2>>);
+static_assert(std::same_as<Fault<nn::GRU<3, 8>, 3>, because<ranks_differ, 1, 2>>);
+static_assert(std::same_as<Fault<nn::PositionalEmbedding<4, 8>, 5, 8>, because<sequence_too_long, 5, 4>>);
+static_assert(std::same_as<Fault<nn::Residual<nn::Linear<4, 2>>, 4>, in_layer<1, because<lengths_differ, 2, 4, 0>>>);
+static_assert(std::same_as<Fault<nn::Residual<nn::Linear<4, 4>>, 3>, in_layer<0, because<input_width_differs, 4, 3>>>);
+
+}  // namespace layers

@@ -2,5 +2,11 @@
 #pragma once
 
 #include "tenon/nn/activations.hpp"
+#include "tenon/nn/blocks.hpp"
+#include "tenon/nn/convolution.hpp"
 #include "tenon/nn/dense.hpp"
+#include "tenon/nn/pooling.hpp"
+#include "tenon/nn/recurrent.hpp"
 #include "tenon/nn/sequential.hpp"
+#include "tenon/nn/stream.hpp"
+#include "tenon/nn/transformer.hpp"
