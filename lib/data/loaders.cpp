@@ -1,52 +1,60 @@
-// Fitting the arrays in files to a dataset's fields.
+// Datasets from IDX, NPY and CSV files.
 #include "tenon/data/loaders.hpp"
 
 #include <fmt/core.h>
 
-#include <range/v3/algorithm/equal.hpp>
-#include <range/v3/view/remove.hpp>
-
+#include "data/fields.hpp"
 #include "tenon/files/idx.hpp"
-#include "tenon/ir/arithmetic.hpp"
+#include "tenon/files/npy.hpp"
 
 namespace tenon::data::detail {
-namespace {
-
-/// `array` as samples of shape `sample`, which may differ from the file's by axes of length 1, or be flat.
-Array as_samples(const Path& path, const Array& array, const Dims& sample) {
-    const Dims stored = array.dims().sub(1);
-    const bool flat = sample.rank == 1 && sample.size() == stored.size();
-    if (array.dims().rank == 0 ||
-        !(flat || ranges::equal(stored | ranges::views::remove(1U), sample | ranges::views::remove(1U)))) {
-        fail(fmt::format("{}: its samples have shape {}, but {} is expected", path.text, to_string(stored),
-                         to_string(sample)));
-    }
-    return {{array.dtype(), Dims{array.dims()[0]} + sample}, array.block()};
-}
-
-template <Native T>
-Array as_pixels(const Array& array) {
-    if (array.dtype() != dtype_of<std::uint8_t>) return ir::arithmetic<T>().convert(array);
-    const auto* bytes = array.data<std::uint8_t>();
-    return Array::build<T>(array.dims(), [&](T* out) {
-        std::transform(bytes, bytes + array.size(), out, [](std::uint8_t byte) { return static_cast<T>(byte) / 255; });
-    });
-}
-
-}  // namespace
 
 std::vector<Array> read_labelled_idx(const Path& images, const Path& labels, const Type& image) {
-    const StandardArithmetic standard;
-    const Array pixels = as_samples(images, files::read_idx(images), image.dims);
-    const Array classes = as_samples(labels, files::read_idx(labels), {});
-    if (classes.dtype().is_real())
-        fail(fmt::format("{}: labels are integers, but it holds {}", labels.text, to_string(classes.dtype())));
+    const Array pixels = as_pixels(images.text, files::read_idx(images), image);
+    const Array stored = files::read_idx(labels);
+    if (stored.dtype().is_real())
+        fail(fmt::format("{}: labels are integers, but it holds {}", labels.text, to_string(stored.dtype())));
+    const Array classes = as_field(labels.text, stored, Tensor<int>::type);
     if (pixels.dims()[0] != classes.dims()[0]) {
         fail(fmt::format("{} has {} images, but {} has {} labels", images.text, pixels.dims()[0], labels.text,
                          classes.dims()[0]));
     }
-    return {image.dtype == dtype_of<float> ? as_pixels<float>(pixels) : as_pixels<double>(pixels),
-            ir::arithmetic<int>().convert(classes)};
+    return {pixels, classes};
+}
+
+std::vector<Array> read_npy_fields(const std::vector<Path>& paths, const std::vector<Type>& fields) {
+    std::vector<Array> arrays;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        arrays.push_back(as_field(paths[i].text, files::read_npy(paths[i]), fields[i]));
+        if (arrays[i].dims()[0] != arrays[0].dims()[0]) {
+            fail(fmt::format("{} has {} samples, but {} has {}", paths[0].text, arrays[0].dims()[0], paths[i].text,
+                             arrays[i].dims()[0]));
+        }
+    }
+    return arrays;
+}
+
+std::vector<Array> read_csv_fields(const Path& path, const std::vector<std::string>* columns,
+                                   const files::CsvFormat& format, const std::vector<Type>& fields) {
+    std::size_t width = 0;
+    for (const Type& field : fields) width += field.dims.size();
+    if (columns != nullptr && columns->size() != width)
+        fail(fmt::format("{}: a sample has {} elements, but {} columns are named", path.text, width, columns->size()));
+    const Array table =
+        columns != nullptr ? files::read_csv(path, *columns, format) : files::read_csv(path, width, format);
+
+    const std::size_t rows = table.dims()[0];
+    const auto* first = table.data<double>();
+    std::vector<Array> arrays;
+    for (const Type& field : fields) {
+        const std::size_t size = field.dims.size();
+        const Array own = Array::build<double>({rows, size}, [&](double* out) {
+            for (std::size_t row = 0; row < rows; ++row) out = std::copy_n(first + row * width, size, out);
+        });
+        arrays.push_back(as_field(fmt::format("{}, field {}", path.text, arrays.size()), own, field));
+        first += size;
+    }
+    return arrays;
 }
 
 }  // namespace tenon::data::detail

@@ -1,1 +1,1 @@
-names = ['bytes', 'formats']
+names = ['bytes', 'csv', 'formats']

@@ -52,5 +52,48 @@ TEST_CASE("bad settings and divergence are errors") {
     };
     CHECK_THROWS_WITH(run(-1, {.steps = 1}), Contains("lr is -1"));
     CHECK_THROWS_WITH(run(0.1, {.steps = 1, .samples_per_step = 0}), Contains("at least one sample"));
-    CHECK_THROWS_WITH(run(1e100, {.steps = 9}), "the loss is inf at step 3");
+    CHECK_THROWS_WITH(run(1e100, {.steps = 9}),
+                      Contains("the loss is inf at step 3: the first value that is not finite is node "));
+    CHECK_THROWS_WITH(run(1e100, {.steps = 9}), Contains(" ('square'), float64[2, 1]"));
+    // The larger mode of the residuals grows by a factor of 2.427 a step, so the squares pass 2^1024 at step 400.
+    CHECK_THROWS_WITH(run(0.5, {.steps = 999}), Contains("the loss is inf at step 400:"));
+    CHECK_THROWS_WITH(run(1, {.steps = 1, .clip_norm = -1}), Contains("clip_norm is -1"));
+    CHECK_THROWS_WITH(run(1, {.steps = ~std::size_t{0}}), Contains("the limit is 1000000000"));
+
+    const Trainer rooted{line(), [](auto f, auto x) { return sqrt(f(x)); }, optim::Sgd{}};
+    const auto at = [&](double x) { (void)rooted.train(data::from_tensors(Tensor<double, 1, 1>{{x}}), {.steps = 5}); };
+    CHECK_THROWS_WITH(at(-1), Contains("the loss is NaN before step 1: the first value that is not finite is node"));
+    CHECK_THROWS_WITH(at(-1), Contains("('sqrt')"));
+    CHECK_THROWS_WITH(at(0), Contains("'weight' is not finite after step 1"));
+    CHECK_THROWS_WITH(at(INFINITY), Contains("is 'field 0'"));
+}
+
+TEST_CASE("L-BFGS follows Rosenbrock's valley, and backs off where the loss is not finite") {
+    const auto valley = [](auto f, auto zero) {
+        const auto b = f(zero);
+        const auto w = f(zero + 1) - b;
+        return 100 * square(b - square(w)) + square(1 - w);
+    };
+    const auto start =
+        line().with(std::remove_cvref_t<decltype(line())>::State{Tensor<double, 1, 1>{{-1.2}}, Tensor<double, 1>{1}});
+    const auto origin = data::from_tensors(Tensor<double, 1, 1>{});
+    CHECK(Trainer{start, valley, optim::Lbfgs{.iterations = 60}}.train(origin, {.steps = 1}).loss_after < 1e-9);
+
+    const auto barrier = [](auto f, auto zero) { return 10 * f(zero) - log(f(zero)); };
+    const auto least = Trainer{start, barrier, optim::Lbfgs{.lr = 5}}.train(origin, {.steps = 3});
+    CHECK(get<1>(least.model.state()).item() == doctest::Approx(0.1).epsilon(1e-4));
+}
+
+TEST_CASE("objectives") {
+    CHECK(train::mean_loss(line(), loss::L1{}, points()) == 2.5);
+    CHECK(train::mean_loss(line(), loss::Huber{.delta = 2}, points()) == 3);
+    const auto half = data::from_tensors(Tensor<double, 1, 1>{{0.5}}, Tensor<double, 1, 1>{{1}});
+    CHECK(train::mean_loss(line(), loss::Bce{}, half) == doctest::Approx(std::log(2)));
+    CHECK(train::mean_loss(line(), loss::BceWithLogits{}, half) == doctest::Approx(std::log1p(std::exp(-0.5))));
+}
+
+TEST_CASE("one step through the interpreter") {
+    const auto next = nn::sgd_step(line(), loss::Mse{}, 0.125, Tensor<double, 1>{2}, Tensor<double, 1>{5});
+    CHECK(get<0>(next.state()).item() == 2.5);
+    CHECK(get<1>(next.state()).item() == 0.75);
 }

@@ -19,6 +19,13 @@ struct Column {
     std::size_t sample_bytes;
 };
 
+inline std::size_t samples_in(const std::vector<Column>& columns) {
+    return columns.empty() ? 0 : columns[0].array.dims()[0];
+}
+
+/// The most bytes that a loader puts in one column.
+inline constexpr std::size_t memory_limit = std::size_t{16} << 30;
+
 namespace detail {
 
 /// Fails unless the arrays hold equally many samples of the given types.
@@ -55,7 +62,7 @@ public:
             std::vector<Column>{{arrays[field++], Fields::size() * sizeof(typename Fields::value_type)}...});
     }
 
-    std::size_t size() const { return columns().empty() ? 0 : columns()[0].array.dims()[0]; }
+    std::size_t size() const { return samples_in(columns()); }
     const std::vector<Column>& columns() const { return *columns_; }
 
     /// Fails if there is no such sample.
@@ -71,8 +78,7 @@ private:
 
         Sample read() const {
             const auto row = static_cast<std::size_t>(index);
-            if (columns->empty() || row >= columns->front().array.dims()[0])
-                fail("the dataset has no sample " + std::to_string(row));
+            if (row >= samples_in(*columns)) fail("the dataset has no sample " + std::to_string(row));
             const Column* column = columns->data();
             return {Fields::build([&, from = column++](auto* out) {
                 std::copy_n(from->array.template data<typename Fields::value_type>() + row * Fields::size(),

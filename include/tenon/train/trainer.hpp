@@ -1,8 +1,8 @@
 // Training a typed model.
 #pragma once
 
-#include "tenon/nn/model.hpp"
 #include "tenon/train/fit.hpp"
+#include "tenon/train/optimizers.hpp"
 
 namespace tenon {
 namespace train {
@@ -12,19 +12,6 @@ struct Result : Report {
     M model;
 };
 
-namespace detail {
-
-/// The objective's own shape rule, if it has one.
-template <class Objective, class M, class... Fields>
-inline constexpr Inferred fits = []() -> Inferred {
-    if constexpr (requires { Objective::template check<typename M::Input, typename M::Output, Fields...>(); }) {
-        return Objective::template check<typename M::Input, typename M::Output, Fields...>();
-    } else {
-        return Dims{};
-    }
-}();
-
-}  // namespace detail
 }  // namespace train
 
 /// A model, an objective and an optimizer. Training changes none of them.
@@ -36,32 +23,18 @@ public:
         : model_{std::move(model)}, objective_{std::move(objective)}, optimizer_{std::move(optimizer)} {}
 
     /// A new model, trained from this one. Its bits depend on neither the processor nor the thread count.
+    /// Fails, naming the step and the node, if the loss or a parameter stops being finite.
     template <AnyTensor... Fields>
-        requires(train::detail::fits<Objective, M, Fields...>.ok)
+        requires(nn::detail::fits<Objective, M, Fields...>.ok)
     train::Result<M> train(const data::Dataset<Fields...>& dataset, const train::Options& options) const {
-        std::vector<Array> state = model_.state().arrays();
-        train::Report report =
-            train::fit(sample_loss<Fields...>(), state, dataset.columns(), optimizer_.rule(), options);
-        return {std::move(report), model_.with(typename M::State{std::move(state)})};
+        nn::Problem problem = nn::problem_of<Fields...>(model_, objective_);
+        train::Report report = train::fit(problem, dataset.columns(), optimizer_.rule(), options);
+        return {std::move(report), model_.with(typename M::State{std::move(problem.state)})};
     }
-    template <AnyTensor... Fields, class ShapeError = Diagnosis<train::detail::fits<Objective, M, Fields...>>>
+    template <AnyTensor... Fields, class ShapeError = Diagnosis<nn::detail::fits<Objective, M, Fields...>>>
     void train(const data::Dataset<Fields...>&, const train::Options&) const = delete;
 
 private:
-    template <class... Fields>
-    Program sample_loss() const {
-        const Builder builder;
-        std::vector<Value> state;
-        for (const Array& array : model_.state().arrays()) state.push_back(builder.input(array.type()));
-        const auto loss = std::apply(
-            [&](const auto&... fields) {
-                return objective_(typename M::Traced{model_.net(), state.data()}, fields...);
-            },
-            std::tuple{VarLike<Fields>{builder.input(Fields::type)}...});
-        static_assert(decltype(loss)::size() == 1, "an objective returns one number for a sample");
-        return builder.finish(std::array{lift(builder, loss)});
-    }
-
     M model_;
     Objective objective_;
     Optimizer optimizer_;

@@ -1,0 +1,69 @@
+// A Plan or the interpreter, behind one call.
+#include "train/engine.hpp"
+
+#include <fmt/core.h>
+
+#include "tenon/ir/interpreter.hpp"
+#include "train/memory.hpp"
+
+namespace tenon::train {
+
+Execution execution_of(const Options& options) {
+    return options.arithmetic == Arithmetic::ieee ? Execution::eager : options.execution;
+}
+
+Engine::Engine(Program program, const Options& options, std::span<const backend::Update> updates)
+    : program_{std::move(program)}, profile_{options.backend.profile}, arithmetic_{options.arithmetic} {
+    const DType dtype = program_.nodes[program_.outputs.back()].type.dtype;
+    if (arithmetic_ == Arithmetic::ieee && dtype != dtype_of<float>)
+        fail("ieee arithmetic is binary32, but the model is " + to_string(dtype));
+    if (execution_of(options) == Execution::graph) plan_.emplace(program_, options.backend, updates);
+}
+
+std::vector<Array> Engine::values(std::span<const void* const> inputs, Arithmetic arithmetic) const {
+    std::vector<Array> arguments;
+    for (const NodeId id : program_.inputs) {
+        const std::shared_ptr<const void> borrowed{std::shared_ptr<void>{}, inputs[arguments.size()]};
+        arguments.emplace_back(program_.nodes[id].type, borrowed);
+    }
+    const DType dtype = program_.nodes[program_.outputs.back()].type.dtype;
+    if (arithmetic == Arithmetic::ieee) fail("this build has no software binary32");
+    return ir::evaluate(program_, *ir::builtin_arithmetic(dtype), profile_.policy, arguments);
+}
+
+void Engine::interpret(std::span<const void* const> inputs, std::span<void* const> outputs) const {
+    const std::vector<Array> all = values(inputs, arithmetic_);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+        const Array& result = all[program_.outputs[i]];
+        std::memmove(outputs[i], address(result), bytes_in(result.type()));
+    }
+}
+
+std::string Engine::culprit(std::span<const void* const> inputs) const {
+    const std::vector<Array> all = values(inputs, Arithmetic::native);
+    // An infinite constant, such as a mask, is meant.
+    std::vector<bool> varies;
+    for (const Node& node : program_.nodes) {
+        varies.push_back(node.op.is<source::Input>() ||
+                         std::ranges::any_of(node.parents, [&](NodeId parent) { return varies[parent]; }));
+    }
+    std::vector<bool> suspect(all.size());
+    for (const NodeId id : program_.outputs) suspect[id] = true;
+    std::string first;
+    for (NodeId id = all.size(); id-- > 0;) {
+        if (!suspect[id] || !varies[id] || is_finite(all[id])) continue;
+        const Node& node = program_.nodes[id];
+        for (const NodeId parent : node.parents) suspect[parent] = true;
+        first = fmt::format("the first value that is not finite is {}, {}",
+                            node.name.empty() ? program_.label(id) : "'" + node.name + "'", to_string(node.type));
+    }
+    return first;
+}
+
+std::string Engine::summary() const {
+    if (plan_) return plan_->summary();
+    return fmt::format("{} in the interpreter, in {} arithmetic: {} nodes", profile_.name,
+                       arithmetic_ == Arithmetic::ieee ? "software" : "native", program_.nodes.size());
+}
+
+}  // namespace tenon::train
