@@ -2,13 +2,16 @@ lib_includes = [public_includes, include_directories('.')]
 lib_args = ['-ffp-contract=off', '-fno-math-errno', '-fno-semantic-interposition']
 lib_dependencies = [
   dependency('fmt'),
+  dependency('gmp'),
   dependency('libcrypto'),
+  dependency('mpfr'),
   dependency('nlohmann_json'),
   dependency('zlib'),
 ]
 lib_sources = []
 
 # In the order of the layout: a folder includes only those before it.
+subdir('scalar')
 subdir('files')
 subdir('graph')
 subdir('ops')
@@ -27,7 +30,7 @@ libtenon = library(
   cpp_args: lib_args,
   include_directories: lib_includes,
   dependencies: public_dependencies + lib_dependencies,
-  link_whole: simd_libraries,
+  link_whole: simd_libraries + element_kernels,
   version: meson.project_version(),
   install: true,
 )

@@ -58,7 +58,7 @@ Executable::Executable(const Program& program, const Options& options, std::span
     State& state = *state_;
     state.profile = options.profile.name;
     state.target = &cpu::find_target(options.simd);
-    state.audit = backend::audit(program, options.profile);
+    state.audit = accepted_audit(program, options.profile);
 
     const std::size_t threads = options.threads == 0 ? cpu::available_cores() : options.threads;
     const Program simplified = ir::simplify(cpu::expand(program, options.profile));

@@ -3,7 +3,9 @@
 
 #include <fmt/core.h>
 
-#include "tenon/ops/primitives.hpp"
+#include <map>
+
+#include "tenon/ir/arithmetic.hpp"
 
 namespace tenon::backend {
 namespace {
@@ -14,6 +16,43 @@ constexpr std::array kernel_names{"source",      "reference",       "cpu.view", 
 std::string to_string(const Order& order) {
     if (order == Order{}) return "left fold";
     return fmt::format("blocks of {}", order.block) + (order.lanes > 1 ? fmt::format(" in {} lanes", order.lanes) : "");
+}
+
+/// The planner gives work on no elements to the reference kernel.
+bool is_degenerate(const Program& program, const Node& node) {
+    const auto is_empty = [&](NodeId id) { return program.nodes[id].type.dims.size() == 0; };
+    return node.type.dims.size() == 0 || std::ranges::any_of(node.parents, is_empty);
+}
+
+Capsule capsule_of(const Program& program, const Node& node, const Profile& profile) {
+    const Kernel kernel = is_degenerate(program, node) ? Kernel::reference : choose_kernel(node, profile);
+    const bool tuned = kernel != Kernel::reference;
+    Capsule capsule{.kernel = kernel_names.at(static_cast<std::size_t>(kernel)),
+                    .provider = tuned ? "tenon.cpu" : "tenon.reference",
+                    .device = "cpu",
+                    .trust = tuned ? Trust::tested : Trust::defining,
+                    .evidence = tuned ? "bitwise tests" : "exact oracle",
+                    .rounding = "nearest even",
+                    .subnormals = "kept",
+                    .order = "none"};
+    const Dims& first = program.nodes[node.parents[0]].type.dims;
+    prim::All::visit<void>(node.op, [&]<class P>(const P& primitive) {
+        if constexpr (requires { primitive.order(profile.policy, first); })
+            capsule.order = to_string(primitive.order(profile.policy, first));
+        capsule.fused = prim::Bilinear<P> && profile.policy.fused;
+        if constexpr (prim::UserDefined<P>)
+            capsule = {"custom", "user", "cpu", Trust::assumed, "none", "unstated", "unstated", false, "unstated"};
+    });
+    return capsule;
+}
+
+/// Why no Plan can run the node, or nothing.
+std::string missing_kernel(const Node& node) {
+    const ir::Arithmetic* arithmetic = ir::builtin_arithmetic(node.type.dtype);
+    if (arithmetic == nullptr)
+        return " is " + tenon::to_string(node.type.dtype) + ", which a Plan cannot run; use ir::Interpreter";
+    const bool runs = node.is_source() || arithmetic->kernel(node.op) != nullptr;
+    return runs ? "" : " cannot be computed in " + tenon::to_string(node.type.dtype);
 }
 
 }  // namespace
@@ -38,18 +77,47 @@ std::vector<AuditRow> audit(const Program& program, const Profile& profile) {
     std::vector<AuditRow> rows;
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         const Node& node = program.nodes[id];
-        if (node.is_source()) continue;
-        AuditRow row{id, dyn::describe(node.op),
-                     kernel_names.at(static_cast<std::size_t>(choose_kernel(node, profile))), "none"};
-        const Dims& first = program.nodes[node.parents[0]].type.dims;
-        prim::All::visit<void>(node.op, [&]<class P>(const P& primitive) {
-            if constexpr (requires { primitive.order(profile.policy, first); })
-                row.order = to_string(primitive.order(profile.policy, first));
-            row.fused = prim::Bilinear<P> && profile.policy.fused;
-        });
-        rows.push_back(std::move(row));
+        if (!node.is_source()) rows.push_back({capsule_of(program, node, profile), id, dyn::describe(node.op)});
     }
     return rows;
+}
+
+std::vector<AuditRow> accepted_audit(const Program& program, const Profile& profile) {
+    if (profile.tuned && profile.policy != Policy::checked_cpu())
+        fail(fmt::format("profile '{}' is refused: the tuned kernels keep only checked_cpu's policy", profile.name));
+    for (NodeId id = 0; id < program.nodes.size(); ++id) {
+        if (const std::string why = missing_kernel(program.nodes[id]); !why.empty()) fail(program.label(id) + why);
+    }
+    std::vector<AuditRow> rows = audit(program, profile);
+    std::string refused;
+    for (const AuditRow& row : rows) {
+        if (row.trust >= profile.least_trust) continue;
+        refused +=
+            fmt::format("; {} has kernel {}, which is {}", program.label(row.node), row.kernel, to_string(row.trust));
+    }
+    if (!refused.empty())
+        fail(fmt::format("profile '{}' asks for {} kernels{}", profile.name, to_string(profile.least_trust), refused));
+    return rows;
+}
+
+std::string_view to_string(Trust trust) {
+    return trust == Trust::defining ? "defining" : trust == Trust::tested ? "tested" : "assumed";
+}
+
+std::string to_text(std::span<const AuditRow> audit) {
+    constexpr std::string_view line = "{:>5}  {:<16} {:<6} {:<27} {}\n";
+    std::string text = fmt::format(line, "node", "kernel", "fused", "order", "operation");
+    std::map<std::string, const Capsule*> kernels;
+    for (const AuditRow& row : audit) {
+        text += fmt::format(line, row.node, row.kernel, row.fused ? "yes" : "no", row.order, row.op);
+        kernels[row.kernel] = &row;
+    }
+    for (const auto& [name, capsule] : kernels) {
+        text += fmt::format("{}: provider {}, device {}, trust {}, evidence {}, rounding {}, subnormals {}\n", name,
+                            capsule->provider, capsule->device, to_string(capsule->trust), capsule->evidence,
+                            capsule->rounding, capsule->subnormals);
+    }
+    return text;
 }
 
 }  // namespace tenon::backend

@@ -10,7 +10,10 @@
 namespace tenon {
 namespace backend {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditRow, node, op, kernel, order, fused)
+NLOHMANN_JSON_SERIALIZE_ENUM(Trust,
+                             {{Trust::assumed, "assumed"}, {Trust::tested, "tested"}, {Trust::defining, "defining"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditRow, node, op, kernel, provider, device, trust, evidence, rounding, subnormals,
+                                   fused, order)
 
 }  // namespace backend
 

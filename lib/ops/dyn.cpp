@@ -14,6 +14,20 @@ namespace {
     fail(fmt::format("'{}' of {}: {}", op.name(), types, why));
 }
 
+/// Whether every element is 0 or 1.
+bool is_mask(const Value& x) {
+    const Node& node = x.node();
+    const auto is_comparison = [&](NodeId id) { return x.builder().node(id).op.is<prim::Less, prim::Equal>(); };
+    return is_comparison(x.id()) ||
+           (node.op.is<prim::Max, prim::Min>() && std::ranges::all_of(node.parents, is_comparison));
+}
+
+bool is_builtin_name(std::string_view name) {
+    bool found = name == source::Input::name || name == source::Parameter::name || name == source::Constant::name;
+    prim::All::for_each([&]<class P>(const P&) { found = found || name == P::name; });
+    return found;
+}
+
 }  // namespace
 
 Type infer(const Op& op, std::span<const Type> operands) {
@@ -26,6 +40,13 @@ Type infer(const Op& op, std::span<const Type> operands) {
         const Inferred result = prim::with_operands<P>([&](std::size_t i) -> const Dims& { return operands[i].dims; },
                                                        [&](const auto&... dims) { return primitive.shape(dims...); });
         if (!result.ok) refuse(op, operands, result.message());
+        if constexpr (prim::UserDefined<P>) {
+            if (is_builtin_name(op.name())) refuse(op, operands, "a user's primitive needs a name of its own");
+        }
+        if constexpr (prim::Converting<P>) {
+            if (operands[0].dtype != primitive.from) refuse(op, operands, "it takes " + to_string(primitive.from));
+            return Type{primitive.result(), result.dims};
+        }
         return Type{operands[0].dtype, result.dims};
     });
 }
@@ -138,6 +159,17 @@ Value amax(const Value& x, std::size_t first, std::size_t last) {
     return first == last ? x : apply(prim::Amax{{{}, first, last}}, {x});
 }
 Value amax(const Value& x) { return amax(x, 0, x.rank()); }
+
+Value cast(const Value& x, DType to) {
+    if (x.dtype() == to) return x;
+    if (x.dtype() == dtype_of<bool> && x.node().op.is<prim::Cast>()) {
+        const Value mask = x.builder()[x.node().parents[0]];
+        if (is_mask(mask)) return cast(mask, to);
+    }
+    return apply(prim::Cast{{}, x.dtype(), to}, {x});
+}
+
+Value argmax(const Value& x, std::size_t axis) { return apply(prim::Argmax{{}, x.dtype(), axis}, {x}); }
 
 Value matmul(const Value& a, const Value& b) { return apply(prim::Matmul{}, {a, b}); }
 Value matmul_transposed(const Value& a, const Value& b) { return apply(prim::Matmul{{}, true}, {a, b}); }

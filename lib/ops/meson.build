@@ -1,4 +1,6 @@
 lib_sources += files(
   'bound.cpp',
+  'custom.cpp',
+  'discrete.cpp',
   'dyn.cpp',
 )

@@ -2,6 +2,7 @@
 #include "verify/enclosure.hpp"
 
 #include "ir/rewrite.hpp"
+#include "ops/discrete.hpp"
 #include "tenon/ops/primitives.hpp"
 #include "verify/rows.hpp"
 #include "verify/sums.hpp"
@@ -62,17 +63,17 @@ void require_finite(const Program& program, NodeId node, const float* values, st
 }
 
 Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<const Bound> inputs,
-                     std::optional<Policy> policy, Refine refine)
+                     std::optional<Policy> policy, Refine refine, Override given)
     : program_{&program},
       builder_{builder},
       policy_{policy},
       refine_{std::move(refine)},
+      given_{std::move(given)},
       terms_(program.nodes.size()),
       absorbed_(program.nodes.size()) {
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         const Node& node = program.nodes[id];
-        const bool index = node.type.dtype == dtype_of<int> && !node.op.is<source::Input>();
-        if (node.type.dtype != dtype_of<float> && !index)
+        if (node.type.dtype.is_real() && node.type.dtype != dtype_of<float>)
             fail(program.label(id) + " is " + to_string(node.type.dtype) + ", but bounds are for float32 graphs");
     }
     find_sums();
@@ -130,29 +131,54 @@ void Enclosure::guard(NodeId id, const Value& size, double factor) {
     guards_.push_back({id, factor == 1 ? largest(size) : bound::mul_up(largest(size), factor)});
 }
 
-Bound Enclosure::enclose(NodeId id, const std::vector<Bound>& in) {
+Bound Enclosure::enclose(NodeId id, std::vector<Bound> in) {
     const Node& node = program_->nodes[id];
+    if (const std::optional<Bound> given = given_ ? given_(id, in) : std::nullopt)
+        return settle(id, vetted(id, *given));
     if (node.has_value()) {
         const Value value = builder_.append(node);
         if (!node.type.dtype.is_real()) return Bound::point(value);
         guard(id, abs(value));
         return has_subnormal(node.value) ? source_bound(value, value) : Bound::point(value);
     }
-    const bool moves = prim::All::visit<bool>(node.op, []<class P>(const P&) { return P::moves; });
-    const bool exact = moves || !node.type.dtype.is_real();
+    const auto [moves, indexed] = prim::All::visit<std::pair<bool, bool>>(
+        node.op, []<class P>(const P&) { return std::pair{P::moves, P::indexed}; });
     const auto applied_to = [&](Value Bound::* part) {
         std::vector<Value> operands;
         for (const Bound& operand : in)
             operands.push_back(operand.lower.dtype().is_real() ? operand.*part : operand.lower);
         return dyn::apply(node.op, operands);
     };
-    if (exact && std::ranges::all_of(in, &Bound::is_point)) return Bound::point(applied_to(&Bound::lower));
-    if (moves) return {applied_to(&Bound::lower), applied_to(&Bound::upper), applied_to(&Bound::error)};
+    const auto is_known = [&](NodeId parent) {
+        return bounds_[parent].is_point() && bounds_[parent].lower.dtype() == program_->nodes[parent].type.dtype;
+    };
+    const bool real = node.type.dtype.is_real();
+    if ((moves || !real) && std::ranges::all_of(node.parents, is_known)) return Bound::point(applied_to(&Bound::lower));
 
-    Bound result =
+    for (std::size_t i = 0; i < in.size() - (indexed ? 1 : 0); ++i) in[i] = bound::as_interval(in[i]);
+    if (moves && (!indexed || is_known(node.parents.back())))
+        return {applied_to(&Bound::lower), applied_to(&Bound::upper), applied_to(&Bound::error)};
+
+    const Bound result =
         prim::All::visit<Bound>(node.op, [&](const auto& primitive) { return enclose_primitive(id, primitive, in); });
+    const bool typed = real || moves || node.op.is<prim::Cast, prim::Argmax>();
+    return settle(id, typed ? result : bound::in_type(result, node.type.dtype));
+}
+
+Bound Enclosure::vetted(NodeId id, const Bound& given) const {
+    for (const Value& part : {given.lower, given.upper, given.error}) {
+        builder_.require_own(part);
+        require_type(part.type(), {dtype_of<float>, program_->nodes[id].type.dims}, "the bound from its rule");
+    }
+    Bound result = source_bound(given.lower, given.upper);
+    result.error = given.error;
+    return bound::only_where(1 - max(less_mask(given.upper, given.lower), less_mask(given.error, 0)), result);
+}
+
+Bound Enclosure::settle(NodeId id, Bound result) {
     guard(id, bound::magnitude(result));
-    if (refine_) return refine_(id, result);
+    if (refine_ && program_->nodes[id].type.dtype.is_real()) return refine_(id, result);
+
     // The exact and the computed value both lie in the interval. The comparison also drops a NaN error.
     const Value width = where(equal_mask(result.lower, result.upper), 0, bound::above(result.upper - result.lower));
     result.error = where(less_mask(result.error, width), result.error, width);
@@ -169,9 +195,17 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
         const auto headroom = static_cast<double>(2 * terms_[id]);
         if constexpr (prim::Bilinear<P>) {
             guard(id, bound::mul_up(largest(bound::magnitude(in[0])), largest(bound::magnitude(in[1]))), headroom);
-            return enclose_product(node.op, in[0], in[1], terms, roundings);
+            const Bound result = enclose_product(node.op, in[0], in[1], terms, roundings);
+            if constexpr (std::same_as<P, prim::Matmul>) {
+                if (!in[0].is_point() && !in[1].is_point())
+                    return within_hulls(primitive, in[0], in[1], roundings, result);
+            }
+            return result;
         } else {
             guard(id, bound::magnitude(in[0]), headroom);
+            if constexpr (std::same_as<P, prim::Scatter>) {
+                if (in[1].lower.dtype().is_real()) return enclose_scatter(primitive, in[0], in[1], roundings);
+            }
             std::vector<Value> rest;
             for (std::size_t i = 1; i < in.size(); ++i) rest.push_back(in[i].lower);
             return enclose_sum(node.op, in[0], rest, terms, roundings);
@@ -186,11 +220,14 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
     } else if constexpr (std::same_as<P, prim::Add> || std::same_as<P, prim::Sub>) {
         const bool alone = terms_[id] <= 2 && !absorbed_[node.parents[0]] && !absorbed_[node.parents[1]];
         return alone ? P::enclose(in[0], in[1]) : P::enclose(share(id, 0, in[0]), share(id, 1, in[1]));
-    } else if constexpr (
-        requires { primitive.enclose(in[0]); } || requires { primitive.enclose(in[0], in[0]); } ||
-        requires { primitive.enclose(in[0], in[0], in[0]); }) {
-        return prim::with_operands<P>([&](std::size_t i) -> const Bound& { return in[i]; },
-                                      [&](const auto&... x) { return primitive.enclose(x...); });
+    } else if constexpr (std::same_as<P, prim::Gather>) {
+        return bound::enclose_gather(primitive, in[0], in[1]);
+    } else if constexpr (prim::Converting<P>) {
+        return bound::enclose_conversion(primitive, in[0]);
+    } else if constexpr (prim::UserDefined<P>) {
+        return vetted(id, prim::enclose_as<P>(node.op, in));
+    } else if constexpr (prim::Enclosing<P>) {
+        return prim::enclose_as<P>(node.op, in);
     } else {
         fail("it has no interval rule");
     }
@@ -237,13 +274,13 @@ Bound Enclosure::combine(NodeId id, const Value& weights) {
     const auto flat = [&](const Bound& x) {
         return Bound{dyn::reshape(x.lower, {size}), dyn::reshape(x.upper, {size}), dyn::reshape(x.error, {size})};
     };
-    Bound result = enclose_product(times_rows, flat(bounds_[id]), c, size, 0);
+    Bound result = enclose_product(times_rows, flat(bound::as_interval(bounds_[id])), c, size, 0);
 
     // An affine layer is y = W h + rest, where the rest is the other addend and the rounding of the product.
     const auto is_layer = [&](NodeId other) {
         const Node& product = program_->nodes[other];
-        return product.op.is<prim::Matmul>() && product.type.dims.size() == product.type.dims.back() &&
-               bounds_[product.parents[1]].lower.rank() == 2;
+        return product.op.is<prim::Matmul>() && product.type.dtype.is_real() &&
+               product.type.dims.size() == product.type.dims.back() && bounds_[product.parents[1]].lower.rank() == 2;
     };
     const bool added = node.op.is<prim::Add>() && std::ranges::any_of(node.parents, [&](NodeId parent) {
                            return absorbed_[parent] && is_layer(parent);

@@ -18,15 +18,19 @@ struct Guard {
 class Enclosure {
 public:
     /// Sees the bound that a rule gave a node, before its error is capped at its width, and returns the bound that
-    /// later nodes use. It is not called for a node that only moves elements.
+    /// later nodes use. It is not called for a node that is not real, or that only moves elements to known places.
     using Refine = std::function<bound::Bound(NodeId, const bound::Bound&)>;
+
+    /// Given a node other than an input and its operands' bounds, a bound to use in place of the built-in rule's.
+    using Override = std::function<std::optional<bound::Bound>(NodeId, std::span<const bound::Bound>)>;
 
     /// Records the bounds of `program` in the graph of `inputs`. They cover the exact graph, and its executions under
     /// `policy`; or without one, in any order of summation.
     Enclosure(const Program& program, const Builder& builder, std::span<const bound::Bound> inputs,
-              std::optional<Policy> policy = {}, Refine refine = {});
+              std::optional<Policy> policy = {}, Refine refine = {}, Override given = {});
 
     const Program& program() const { return *program_; }
+    /// That of an integer or bool node is a point of its own type, or else a float32 interval.
     const bound::Bound& operator[](NodeId id) const { return bounds_[id]; }
     /// Without a policy, the roundings that the node's rule charged to each term; 0 if it has no terms.
     std::size_t roundings(NodeId id) const { return terms_[id]; }
@@ -37,7 +41,11 @@ public:
     bound::Bound combine(NodeId id, const Value& weights);
 
 private:
-    bound::Bound enclose(NodeId id, const std::vector<bound::Bound>& in);
+    bound::Bound enclose(NodeId id, std::vector<bound::Bound> in);
+    /// A rule's result, guarded, and refined or capped.
+    bound::Bound settle(NodeId id, bound::Bound result);
+    /// A bound from a user's rule, with its types checked and no end subnormal.
+    bound::Bound vetted(NodeId id, const bound::Bound& given) const;
     template <class P>
     bound::Bound enclose_primitive(NodeId id, const P& primitive, const std::vector<bound::Bound>& in);
     /// Operand i of the addition `id`, as its share of the whole sum.
@@ -53,6 +61,7 @@ private:
     Builder builder_;
     std::optional<Policy> policy_;
     Refine refine_;
+    Override given_;
     std::vector<std::size_t> terms_;  ///< Of the largest sum that the node is a part of, or 0.
     std::vector<bool> absorbed_;      ///< Whether the node's terms may be mixed with its consumer's.
     std::vector<bound::Bound> bounds_;

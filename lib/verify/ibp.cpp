@@ -1,6 +1,7 @@
 // Compiling and running the graph of interval bounds.
 #include "tenon/verify/ibp.hpp"
 
+#include "ops/discrete.hpp"
 #include "tenon/scalar/environment.hpp"
 #include "verify/enclosure.hpp"
 
@@ -19,7 +20,7 @@ Program bound_graph(const Program& program, const IntervalPlan::Options& options
     Enclosure enclosure{program, builder, std::array{source_bound(lower, upper)}};
 
     const NodeId output = program.outputs[0];
-    bound::Bound result = enclosure[output];
+    bound::Bound result = bound::as_interval(enclosure[output]);
     if (options.combinations > 0) {
         result = enclosure.combine(
             output, builder.input({dtype_of<float>, {options.combinations, program.nodes[output].type.dims.size()}}));

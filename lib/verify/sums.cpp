@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "ops/discrete.hpp"
 #include "tenon/ops/functions.hpp"
 
 namespace tenon::verify {
@@ -91,6 +92,40 @@ Bound enclose_product(const Op& op, const Bound& a, const Bound& b, std::size_t 
     Value error = upper_product(add_up(x.error, mul_up(x_size, gamma(roundings))), w_size);
     if (w_ball.radius) error = add_up(error, upper_product(x_size, w.error));
     return {below(centre - radius), above(centre + radius), error};
+}
+
+Bound within_hulls(const prim::Matmul& op, const Bound& a, const Bound& b, std::size_t roundings,
+                   const Bound& product) {
+    const Dims& out = product.lower.dims();
+    const std::size_t terms = a.lower.dims().back();
+    if (terms == 0) return product;
+    // The hull along `axis`, repeated along the result's axes [first, last).
+    const auto hull = [&](const Bound& x, std::size_t axis, std::size_t first, std::size_t last) {
+        const auto most = [&](const Value& v) { return dyn::spread(dyn::amax(v, axis, axis + 1), first, last, out); };
+        return Bound{-most(-x.lower), most(x.upper), dyn::full_like(product.lower, 0)};
+    };
+    const std::size_t rank = b.lower.rank();
+    const Bound term = as_term(prim::Mul::enclose(hull(a, out.rank - 1, out.rank - 1, out.rank),
+                                                  hull(b, rank - (op.transposed ? 1 : 2), rank - 2, out.rank - 1)),
+                               roundings);
+    // Every term's share is at least the least one; and shares that are not negative have no negative sum.
+    const auto least_total = [&](const Value& share) {
+        const Value total = below(below(share * terms) - underflow_loss(terms));
+        return where(less_mask(share, 0), total, relu(total));
+    };
+    return {max(product.lower, least_total(term.lower)), min(product.upper, -least_total(-term.upper)), product.error};
+}
+
+Bound enclose_scatter(const prim::Scatter& op, const Bound& rows, const Bound& indices, std::size_t roundings) {
+    // It is the product of a matrix of zeros and ones with the rows, and a product by 0 or 1 rounds nothing.
+    const auto each = [](const Bound& x, auto f) { return Bound{f(x.lower), f(x.upper), f(x.error)}; };
+    const Bound choice = each(picked(indices, op.shared_axes, op.length), dyn::transpose);
+    const Dims& dims = choice.lower.dims();
+    const Dims flat{dims[0], dims[2], rows.lower.dims().size(indices.lower.rank())};
+    const Bound total = enclose_product(
+        prim::Matmul{}, choice, each(rows, [&](const Value& v) { return dyn::reshape(v, flat); }), dims[2], roundings);
+    const Dims result = op.shape(rows.lower.dims(), indices.lower.dims()).dims;
+    return if_in_range(indices, op.length, each(total, [&](const Value& v) { return dyn::reshape(v, result); }));
 }
 
 }  // namespace tenon::verify

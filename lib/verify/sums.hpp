@@ -6,6 +6,8 @@
 #pragma once
 
 #include "tenon/ops/bound.hpp"
+#include "tenon/ops/primitives/indexing.hpp"
+#include "tenon/ops/primitives/matmul.hpp"
 
 namespace tenon::verify {
 
@@ -22,6 +24,15 @@ bound::Bound enclose_sum(const Op& op, const bound::Bound& x, std::span<const Va
 
 /// A bilinear primitive with `terms` products in each result. With no `roundings` it bounds the exact result alone.
 bound::Bound enclose_product(const Op& op, const bound::Bound& a, const bound::Bound& b, std::size_t terms,
+                             std::size_t roundings);
+
+/// `product`, cut down to k times the product of a row's hull and a column's. Where both operands are wide, centres
+/// and radii can overshoot that by half.
+bound::Bound within_hulls(const prim::Matmul& op, const bound::Bound& a, const bound::Bound& b, std::size_t roundings,
+                          const bound::Bound& product);
+
+/// A scatter whose indices are not known.
+bound::Bound enclose_scatter(const prim::Scatter& op, const bound::Bound& rows, const bound::Bound& indices,
                              std::size_t roundings);
 
 /// At least the exact result of a bilinear primitive on operands that are not negative, plus twice `underflow_loss`:

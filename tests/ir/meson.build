@@ -1,1 +1,1 @@
-names = ['graph']
+names = ['graph', 'interpreter']

@@ -1,1 +1,1 @@
-names = ['arithmetic']
+names = ['arithmetic', 'types']

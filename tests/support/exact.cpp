@@ -1,4 +1,4 @@
-// The exact oracle, on Boost's rationals.
+// The exact oracle, on Boost's rationals. It shares no arithmetic with the library's own types.
 #include <boost/multiprecision/gmp.hpp>
 #include <boost/multiprecision/mpfr.hpp>
 
@@ -18,6 +18,16 @@ struct Exact {
     template <class T>
         requires std::is_arithmetic_v<T>
     explicit Exact(T number) : value{static_cast<double>(number)} {}
+
+    /// Toward zero, and saturating: only casts to integers and to bool use it.
+    template <class T>
+        requires std::is_arithmetic_v<T>
+    explicit operator T() const {
+        if constexpr (std::same_as<T, bool>) return value != 0;
+        const mp::mpz_int whole = numerator(value) / denominator(value);
+        const mp::mpz_int least{std::numeric_limits<T>::lowest()};
+        return static_cast<T>(std::clamp(whole, least, mp::mpz_int{std::numeric_limits<T>::max()}));
+    }
 
     Exact operator-() const { return Exact{-value}; }
     Exact operator+(const Exact& other) const { return Exact{value + other.value}; }
@@ -56,7 +66,7 @@ bool between(const Exact& x, const verify::Ends& ends, std::size_t i) {
 
 template <>
 struct ElementTraits<Exact> {
-    static constexpr DType dtype{DType::Kind::rational, 0};
+    static constexpr DType dtype{DType::Kind::custom};
 };
 
 namespace test {

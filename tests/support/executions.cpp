@@ -78,7 +78,7 @@ private:
                 for (std::size_t i = 0; i < in.size(); ++i) operands.in[i] = in[i].data();
                 open_[id].resize(node.type.dims.size());
                 operands.out = open_[id].data();
-                ir::detail::run_reference<P, Terms>(primitive, Policy::reference(), operands);
+                prim::run_reference<P, Terms>(primitive, Policy::reference(), operands);
                 return Array::build<float>(node.type.dims, [&](float* out) {
                     for (const Terms& terms : open_[id]) *out++ = total(terms.list);
                 });

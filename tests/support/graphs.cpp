@@ -16,6 +16,7 @@ public:
         std::vector<std::string_view> names = options_.only.empty() ? primitive_names() : std::vector{options_.only};
         if (options_.only.empty())
             names.insert(names.end(), {"add", "add", "add", "sub", "matmul", "matmul", "matmul", "sum"});
+        if (options_.conversions) names.insert(names.end(), {"cast", "cast", "cast", "argmax", "argmax"});
         std::erase_if(names, [&](std::string_view name) { return std::ranges::count(options_.never, name) > 0; });
         for (std::size_t step = 0; step < options_.steps; ++step) {
             const std::string_view name = names[random_.below(names.size())];
@@ -205,6 +206,43 @@ private:
     Value recipe(prim::Noise primitive, const Value& x) { return x * dyn::apply(primitive, {x, indices({2}, 1000)}); }
     static Value recipe(prim::BatchMean primitive, const Value& x) { return dyn::apply(primitive, {x}); }
 
+    /// Out to an integer type or bool, one operation there, and back.
+    Value recipe(prim::Cast /*primitive*/, const Value& x) {
+        constexpr std::array types{dtype_of<bool>,         dtype_of<int>,           dtype_of<std::int8_t>,
+                                   dtype_of<std::uint8_t>, dtype_of<std::uint16_t>, dtype_of<std::int64_t>};
+        const DType type = types[random_.below(types.size())];
+        const Value a = dyn::cast(x * (random_.chance(0.5) ? 3 : 100), type);
+        const Value b = dyn::cast(other(x.dims()) * 5, type);
+        const std::array results{a,
+                                 a + b,
+                                 a * b,
+                                 -a,
+                                 max(a, b),
+                                 less_mask(a, b),
+                                 dyn::sum(a, 0, 1),
+                                 dyn::cast(a, types[random_.below(types.size())])};
+        return dyn::cast(results[random_.below(results.size())], x.dtype());
+    }
+
+    /// The indices as numbers, or rows that they gather or scatter.
+    Value recipe(prim::Argmax /*primitive*/, const Value& x) {
+        const std::size_t along = axis(x);
+        const Value index = dyn::argmax(x, along);
+        const std::size_t shared = random_.below(index.rank() + 1);
+        const std::size_t count = x.dims()[along];
+        switch (random_.below(3)) {
+            case 0: return dyn::cast(index, x.dtype());
+            case 1: return dyn::gather(other(index.dims().sub(0, shared) + Dims{count, 2}), index, shared);
+            default: return dyn::scatter(other(index.dims() + Dims{2}), index, count, shared);
+        }
+    }
+
+    /// A user's primitive has tests of its own.
+    template <prim::UserDefined P>
+    static Value recipe(P /*primitive*/, const Value& x) {
+        return x;
+    }
+
     Random& random_;
     const GraphOptions& options_;
     Builder builder_;
@@ -217,7 +255,9 @@ Program random_graph(Random& random, const GraphOptions& options) { return Gener
 
 std::vector<std::string_view> primitive_names() {
     std::vector<std::string_view> names;
-    prim::All::for_each([&]<class P>(P) { names.push_back(P::name); });
+    prim::All::for_each([&]<class P>(P) {
+        if (!prim::Converting<P> && !prim::UserDefined<P>) names.push_back(P::name);
+    });
     return names;
 }
 

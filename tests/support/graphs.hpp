@@ -14,12 +14,13 @@ struct GraphOptions {
     bool awkward = false;     ///< Whether weights are `Random::awkward`.
     std::string_view only{};  ///< The primitive of every step; by default any.
     std::vector<std::string_view> never{};
+    bool conversions = false;  ///< Whether steps also pass through integers and bools that depend on the input.
 };
 
 /// A graph with one input and one output.
 Program random_graph(Random& random, const GraphOptions& options);
 
-/// The names of all primitives.
+/// The names of the primitives that keep their element type. `GraphOptions::conversions` brings in the others.
 std::vector<std::string_view> primitive_names();
 
 inline const Type& input_type(const Program& program) { return program.nodes[program.inputs[0]].type; }

@@ -20,14 +20,20 @@ concept Operator =
 class Op {
 public:
     template <Operator P>
-    Op(const P& op) : name_{P::name}, bytes_(reinterpret_cast<const char*>(&op), std::is_empty_v<P> ? 0 : sizeof(P)) {}
+    Op(const P& op)
+        : kind_{P::name},
+          name_{P::name},
+          bytes_(reinterpret_cast<const char*>(&op), std::is_empty_v<P> ? 0 : sizeof(P)) {
+        if constexpr (requires { op.title(); }) name_ = op.title();
+    }
 
+    /// The operator's `name`; or its `title()`, if it stands in for another.
     std::string_view name() const { return name_; }
     std::string_view bytes() const { return bytes_; }
 
     template <Operator... Ps>
     bool is() const {
-        return ((name_ == Ps::name) || ...);
+        return ((kind_ == Ps::name) || ...);
     }
 
     /// The operator, which must be a `P`.
@@ -41,6 +47,7 @@ public:
     friend bool operator==(const Op&, const Op&) = default;
 
 private:
+    std::string_view kind_;
     std::string_view name_;
     std::string bytes_;
 };

@@ -2,86 +2,96 @@
 #pragma once
 
 #include "tenon/ops/primitives.hpp"
+#include "tenon/scalar/software.hpp"
 
 namespace tenon::ir {
 
-/// A node's operands and result, as row-major memory.
-struct Operands {
-    static constexpr std::size_t most = 3;
-
-    void* out;
-    const Dims* out_dims;
-    std::array<const void*, most> in;
-    std::array<const Dims*, most> in_dims;
-};
+using prim::Operands;
 
 /// All that a graph walk needs to know of an element type.
 struct Arithmetic {
-    using Kernel = void (*)(const Op&, const Policy&, const Operands&);
+    using Kernel = prim::Kernel;
 
     DType dtype;
     std::size_t element_bytes;
     std::shared_ptr<void> (*allocate)(std::size_t count);
     /// Null if the type lacks the operation.
     Kernel (*kernel)(const Op& op);
-    /// An array of this type or a built-in one, in this type.
+    /// Any array in this type. A user's own type converts from the built-in ones only.
     Array (*convert)(const Array& from);
+    /// Of a user's own type that converts to the built-in ones: an array of it in one of those. Otherwise null.
+    Array (*to_builtin)(const Array& from, DType to);
 };
+
+/// That of `float`, `double`, `bool` or an integer type, or null.
+const Arithmetic* builtin_arithmetic(DType dtype);
 
 namespace detail {
 
-template <class P, class T>
-constexpr bool computes() {
-    if constexpr (prim::Pointwise<P>) {
-        return []<std::size_t... I>(std::index_sequence<I...>) {
-            return requires(const T* x) { P::value(x[I]...); };
-        }(std::make_index_sequence<P::arity>{});
-    } else if constexpr (requires { P::template computes<T>; }) {
-        return P::template computes<T>;
-    } else {
-        return true;
-    }
-}
+void run_cast(const Op& op, const Policy& policy, const Operands& at);
 
-template <class P, class T>
-void run_reference(const Op& op, const Policy& policy, const Operands& at) {
-    T* out = static_cast<T*>(at.out);
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-        if constexpr (prim::Pointwise<P>) {
-            for (std::size_t i = 0, size = at.out_dims->size(); i < size; ++i)
-                out[i] = P::value(static_cast<const T*>(at.in[I])[i]...);
-        } else {
-            const auto operand = [&]<std::size_t J>(std::index_sequence<J>) {
-                using In = const std::conditional_t<P::indexed && J + 1 == P::arity, int, T>;
-                return prim::Span<In>{static_cast<In*>(at.in[J]), *at.in_dims[J]};
-            };
-            op.as<P>().run(policy, prim::Span<T>{out, *at.out_dims}, operand(std::index_sequence<I>{})...);
-        }
-    }(std::make_index_sequence<P::arity>{});
-}
+/// The rectifier of a type that has a `max` of its own. On intervals that is tighter than a choice between branches.
+struct ReluByMax : prim::Relu {
+    template <class T>
+    static T value(const T& x) {
+        return T::max(x, T(0));
+    }
+};
 
 template <class T>
 Arithmetic::Kernel reference_kernel(const Op& op) {
-    return prim::All::visit<Arithmetic::Kernel>(op, []<class P>(const P&) -> Arithmetic::Kernel {
-        if constexpr (computes<P, T>()) {
-            return run_reference<P, T>;
+    return prim::All::visit<Arithmetic::Kernel>(op, [&]<class P>(const P& primitive) -> Arithmetic::Kernel {
+        if constexpr (std::same_as<P, prim::Cast>) {
+            return run_cast;
+        } else if constexpr (std::same_as<P, prim::Argmax>) {
+            if (primitive.from == dtype_of<T>) return prim::kernel_of<P, T, int>();
+            const Arithmetic* operand = builtin_arithmetic(primitive.from);
+            return operand != nullptr ? operand->kernel(op) : nullptr;
+        } else if constexpr (prim::UserDefined<P>) {
+            return primitive.definition->kernel(dtype_of<T>);
+        } else if constexpr (std::same_as<P, prim::Relu> && num::HasExtrema<T>) {
+            return prim::kernel_of<ReluByMax, T>();
         } else {
-            return nullptr;
+            return prim::kernel_of<P, T>();
         }
     });
+}
+
+/// `from` in the type `to`. One of the two types is `T`, and the other must be built in.
+template <class T, bool Into>
+Array convert_by_casting(const Array& from, DType to) {
+    Array result;
+    const auto copy = [&]<class Builtin>(Builtin /*zero*/) {
+        using From = std::conditional_t<Into, Builtin, T>;
+        using To = std::conditional_t<Into, T, Builtin>;
+        result = Array::build<To>(from.dims(), [&](To* out) {
+            for (const From& x : std::span{from.data<From>(), from.size()}) *out++ = static_cast<To>(x);
+        });
+    };
+    if (!visit_builtin(Into ? from.dtype() : to, copy))
+        fail("cannot convert " + to_string(from.dtype()) + " to " + to_string(to));
+    return result;
 }
 
 template <class T>
 Array convert(const Array& from) {
     if (from.dtype() == dtype_of<T>) return from;
-    return Array::build<T>(from.dims(), [&](T* out) {
-        const auto copy = [&]<class From>(From) {
-            std::transform(from.data<From>(), from.data<From>() + from.size(), out,
-                           [](From x) { return static_cast<T>(x); });
-        };
-        if (!visit_builtin(from.dtype(), copy))
-            fail("cannot convert " + to_string(from.dtype()) + " to " + to_string(dtype_of<T>));
-    });
+    if constexpr (soft::Known<T>) {
+        return Array::build<T>(from.dims(), [&](T* out) {
+            soft::convert(from.dtype(), from.block().get(), dtype_of<T>, out, from.size());
+        });
+    } else {
+        return convert_by_casting<T, true>(from, dtype_of<T>);
+    }
+}
+
+template <class T>
+constexpr auto to_builtin() -> Array (*)(const Array&, DType) {
+    if constexpr (!soft::Known<T> && std::constructible_from<int, T> && std::constructible_from<double, T>) {
+        return convert_by_casting<T, false>;
+    } else {
+        return nullptr;
+    }
 }
 
 }  // namespace detail
@@ -91,17 +101,17 @@ template <class T>
 const Arithmetic& arithmetic() {
     static_assert(Element<T>);
     static constexpr Arithmetic table{
-        dtype_of<T>, sizeof(T),
+        dtype_of<T>,
+        sizeof(T),
         [](std::size_t count) -> std::shared_ptr<void> { return tenon::detail::allocate<T>(count); },
-        detail::reference_kernel<T>, detail::convert<T>};
+        detail::reference_kernel<T>,
+        detail::convert<T>,
+        detail::to_builtin<T>()};
     return table;
 }
 
 extern template const Arithmetic& arithmetic<float>();
 extern template const Arithmetic& arithmetic<double>();
 extern template const Arithmetic& arithmetic<int>();
-
-/// That of `float`, `double` or `int`, or null.
-const Arithmetic* builtin_arithmetic(DType dtype);
 
 }  // namespace tenon::ir

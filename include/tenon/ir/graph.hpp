@@ -75,6 +75,7 @@ public:
         : program_{detail::checked(std::move(program), {In::type...}, detail::Results<Out>::types())} {}
 
     const Program& program() const { return *program_; }
+    const std::shared_ptr<const Program>& shared_program() const { return program_; }
 
     /// Calls this graph from a function that is being traced.
     template <Operand... Args>

@@ -63,6 +63,10 @@ Value sum(const Value& x);
 Value amax(const Value& x, std::size_t first, std::size_t last);
 Value amax(const Value& x);
 
+/// See `prim::Cast` and `prim::Argmax`. A comparison's mask that is cast to `bool` and back is the mask itself.
+Value cast(const Value& x, DType to);
+Value argmax(const Value& x, std::size_t axis);
+
 /// `a` times `b`, and `a` times the transpose of `b`. See `prim::Matmul` for the shapes.
 Value matmul(const Value& a, const Value& b);
 Value matmul_transposed(const Value& a, const Value& b);

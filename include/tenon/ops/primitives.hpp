@@ -4,6 +4,8 @@
 #include "tenon/ops/functions.hpp"
 #include "tenon/ops/primitives/assembly.hpp"
 #include "tenon/ops/primitives/conv.hpp"
+#include "tenon/ops/primitives/converting.hpp"
+#include "tenon/ops/primitives/custom.hpp"
 #include "tenon/ops/primitives/indexing.hpp"
 #include "tenon/ops/primitives/matmul.hpp"
 #include "tenon/ops/primitives/reductions.hpp"
@@ -15,14 +17,7 @@
 namespace tenon::prim {
 
 using All = Functions::With<Alias, Detach, Reshape, Permute, Broadcast, Slice, Embed, Concat, Gather, Scatter, Sum,
-                            Amax, Matmul, Conv, Windows, Overlap, Softmax, Standardize, Noise, BatchMean>;
-
-/// Returns `call(operand(0), ..., operand(P::arity - 1))`.
-template <Primitive P>
-constexpr decltype(auto) with_operands(auto operand, auto call) {
-    return [&]<std::size_t... I>(std::index_sequence<I...>) -> decltype(auto) {
-        return call(operand(I)...);
-    }(std::make_index_sequence<P::arity>{});
-}
+                            Amax, Matmul, Conv, Windows, Overlap, Softmax, Standardize, Noise, BatchMean, Cast, Argmax,
+                            Custom<1>, Custom<2>, Custom<3>>;
 
 }  // namespace tenon::prim

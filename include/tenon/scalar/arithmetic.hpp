@@ -30,7 +30,11 @@ constexpr T rounded(T x) {
 
 template <class T>
 constexpr T mul(const T& a, const T& b) {
-    return rounded(static_cast<T>(a * b));
+    if constexpr (std::same_as<T, bool>) {
+        return a && b;
+    } else {
+        return rounded(static_cast<T>(a * b));
+    }
 }
 
 template <class T>
@@ -63,20 +67,27 @@ constexpr T select(const Mask& mask, const T& a, const T& b) {
     }
 }
 
+/// A class with a `max`, a `min` and an `abs` of its own.
+template <class T>
+concept HasExtrema = requires(T x) { T::max(x, T::min(x, T::abs(x))); };
+
 /// The larger, or NaN if either is. Of two equal values it is `a`.
 template <class T>
 constexpr T max(const T& a, const T& b) {
+    if constexpr (HasExtrema<T>) return T::max(a, b);
     return num::select(a < b, b, num::select(b == b, a, b));  // NOLINT(misc-redundant-expression)
 }
 
 /// The smaller, or NaN if either is. Of two equal values it is `a`.
 template <class T>
 constexpr T min(const T& a, const T& b) {
+    if constexpr (HasExtrema<T>) return T::min(a, b);
     return num::select(b < a, b, num::select(b == b, a, b));  // NOLINT(misc-redundant-expression)
 }
 
 template <class T>
 constexpr T abs(const T& x) {
+    if constexpr (HasExtrema<T>) return T::abs(x);
     return num::select(x <= T(0), static_cast<T>(T(0) - x), x);
 }
 

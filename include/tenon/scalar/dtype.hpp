@@ -14,18 +14,32 @@ namespace tenon {
 
 /// The element type of a graph node or an `Array`.
 struct DType {
-    enum class Kind : std::uint32_t { boolean, signed_integer, unsigned_integer, hardware_float, rational };
+    enum class Kind : std::uint32_t {
+        boolean,
+        signed_integer,
+        unsigned_integer,
+        hardware_float,
+        software_float,
+        rational,
+        interval,
+        custom,  ///< A user's own real type. Its `bits` tell it from another.
+    };
 
     Kind kind = Kind::boolean;
-    std::uint32_t bits = 0;
+    std::uint32_t bits = 0;           ///< Of an interval, those of one end.
+    std::uint64_t exponent_bits = 0;  ///< Of a software float or an interval.
 
     /// Whether it stands for a real number, and so has derivatives and round-off.
     constexpr bool is_real() const { return kind >= Kind::hardware_float; }
+    /// The exponent bits of any floating type.
+    constexpr std::uint64_t exponent_width() const {
+        return kind != Kind::hardware_float ? exponent_bits : bits == 32 ? 8 : 11;
+    }
 
     friend constexpr bool operator==(const DType&, const DType&) = default;
 };
 
-/// Specialise this with a `static constexpr DType dtype` to make a class an element type.
+/// Specialise this with a `static constexpr DType dtype` of kind `custom` to make a class an element type.
 template <class T>
 struct ElementTraits;
 
@@ -54,13 +68,20 @@ concept Real = Element<T> && dtype_of<T>.is_real();
 template <class T>
 concept Native = std::same_as<T, float> || std::same_as<T, double>;
 
-/// Such as "float32".
+/// Such as "float32" or "binary<5, 10>".
 inline std::string to_string(DType type) {
+    const auto format = [&] {
+        return "binary<" + std::to_string(type.exponent_bits) + ", " +
+               std::to_string(type.bits - 1 - type.exponent_bits) + ">";
+    };
     switch (type.kind) {
         case DType::Kind::boolean: return "bool";
         case DType::Kind::signed_integer: return "int" + std::to_string(type.bits);
         case DType::Kind::unsigned_integer: return "uint" + std::to_string(type.bits);
         case DType::Kind::hardware_float: return "float" + std::to_string(type.bits);
+        case DType::Kind::software_float: return format();
+        case DType::Kind::interval: return "interval<" + format() + ">";
+        case DType::Kind::custom: return "custom" + std::to_string(type.bits);
         case DType::Kind::rational: break;
     }
     return "rational";

@@ -1,0 +1,5 @@
+lib_sources += files(
+  'binary.cpp',
+  'convert.cpp',
+  'rational.cpp',
+)
