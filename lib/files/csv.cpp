@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <locale>
 #include <map>
 #include <numeric>
@@ -46,7 +47,7 @@ Top find_top(const Path& path, std::string_view text, const CsvFormat& format,
     return best;
 }
 
-/// In lower case, in any script. Bytes that are not UTF-8 stay as they are.
+/// In upper case, in any script. Bytes that are not UTF-8 stay as they are.
 std::wstring folded(std::string_view name) {
     static const std::locale unicode{"C.UTF-8"};
     std::wstring wide(name.size(), 0);
@@ -55,8 +56,9 @@ std::wstring folded(std::string_view name) {
     wchar_t* end = wide.data();
     std::use_facet<std::codecvt<wchar_t, char, std::mbstate_t>>(unicode).in(
         state, name.begin(), name.end(), unread, wide.data(), wide.data() + wide.size(), end);
-    std::use_facet<std::ctype<wchar_t>>(unicode).tolower(wide.data(), end);
+    std::use_facet<std::ctype<wchar_t>>(unicode).toupper(wide.data(), end);
     wide.resize(static_cast<std::size_t>(end - wide.data()));
+    boost::replace_all(wide, L"\u00df", L"SS");
     return wide.append(unread, name.end());
 }
 

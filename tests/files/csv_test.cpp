@@ -41,7 +41,7 @@ TEST_CASE("one table, however it was saved") {
                 "a\0\t\0b\0\n\0"
                 "1\0\t\0"
                 "2\0"s) == Numbers{1, 2});
-    CHECK(named("FL\u00c4CHE\n1,5\n", {}, {"fl\u00e4che"}) == Numbers{1.5});
+    CHECK(named("GR\u00d6SSE\n1,5\n", {}, {"gr\u00f6\u00dfe"}) == Numbers{1.5});
     CHECK(named("Fl\xe4"
                 "che\n1\n",
                 {.encoding = "WINDOWS-1252"}, {"fl\u00e4che"}) == Numbers{1});

@@ -89,7 +89,7 @@ def train(
             clip(net.parameters())
         return loss.item()
 
-    batches = list(zip(x.split(batch), y.split(batch), strict=True))
+    batches = list(zip(torch.split(x, batch), torch.split(y, batch), strict=True))
     history = []
     for step in range(steps):
         history.append(optimizer.step(partial(closure, *batches[step % len(batches)])))

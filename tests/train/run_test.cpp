@@ -35,6 +35,18 @@ bool same_run(const auto& a, const auto& b) {
            std::ranges::equal(a.model.state().arrays(), b.model.state().arrays(), test::same_bits);
 }
 
+/// A user's layer with a buffer: it subtracts a running mean.
+struct Centre {
+    static constexpr auto parts() { return nn::parts(nn::Buffer<3>{"mean", init::Scheme::constant(0)}, nn::Mode{}); }
+
+    static auto forward(const auto& x, const auto& mean, const nn::Mode& mode) {
+        if constexpr (AnyVar<std::remove_cvref_t<decltype(mean)>>) {
+            if (mode.training()) mode.update(mean, [&](const auto& old) { return 0.9 * old + 0.1 * x; });
+        }
+        return x - mean;
+    }
+};
+
 constexpr optim::AdamW adamw{.lr = 0.05};
 constexpr optim::Lbfgs lbfgs{.iterations = 3, .history = 4};
 
@@ -157,4 +169,15 @@ TEST_CASE("evaluation agrees with the model, sample by sample") {
     CHECK(train::accuracy(trained.model, dataset(), {.samples_per_step = 7}) == correct / 25);
     const auto tie = data::from_tensors(Tensor<float, 2, 2>{{1, 1}, {1, 2}}, Tensor<int, 2>{1, 1});
     CHECK(train::accuracy(build<float, 2>(ReLU{}, 0), tie) == 0.5);
+}
+
+TEST_CASE("a user's buffer follows the batch's mean, once for each call") {
+    const auto centred = build<double, 3>(Sequential{Centre{}, Linear<3, 1>{}}, 0);
+    const auto twice = [](auto f, auto x) {
+        const auto first = f(x);
+        return first * f(2 * x);
+    };
+    const auto rows = data::from_tensors(Tensor<double, 2, 3>{{1, 0, 0}, {3, 0, 0}});
+    const auto trained = Trainer{centred, twice, optim::AdamW{}}.train(rows, {.steps = 1});
+    CHECK(get<0>(trained.model.state())[0] == doctest::Approx(0.9 * 0.1 * 2 + 0.1 * 4));
 }
