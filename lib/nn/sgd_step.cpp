@@ -3,7 +3,7 @@
 
 #include "ir/rewrite.hpp"
 #include "tenon/autograd/transform.hpp"
-#include "tenon/ir/interpreter.hpp"
+#include "tenon/ir/execution.hpp"
 
 namespace tenon::nn {
 

@@ -3,10 +3,19 @@
 
 #include <fmt/core.h>
 
-#include "tenon/ir/interpreter.hpp"
+#include "tenon/ir/execution.hpp"
+#include "tenon/ir/software_types.hpp"
 #include "train/memory.hpp"
 
 namespace tenon::train {
+namespace {
+
+template <class T>
+std::shared_ptr<const T> borrow(const T* pointer) {
+    return {std::shared_ptr<void>{}, pointer};
+}
+
+}  // namespace
 
 Execution execution_of(const Options& options) {
     return options.arithmetic == Arithmetic::ieee ? Execution::eager : options.execution;
@@ -22,19 +31,18 @@ Engine::Engine(Program program, const Options& options, std::span<const backend:
 
 std::vector<Array> Engine::values(std::span<const void* const> inputs, Arithmetic arithmetic) const {
     std::vector<Array> arguments;
-    for (const NodeId id : program_.inputs) {
-        const std::shared_ptr<const void> borrowed{std::shared_ptr<void>{}, inputs[arguments.size()]};
-        arguments.emplace_back(program_.nodes[id].type, borrowed);
-    }
-    const DType dtype = program_.nodes[program_.outputs.back()].type.dtype;
-    if (arithmetic == Arithmetic::ieee) fail("this build has no software binary32");
-    return ir::evaluate(program_, *ir::builtin_arithmetic(dtype), profile_.policy, arguments);
+    for (const NodeId id : program_.inputs)
+        arguments.emplace_back(program_.nodes[id].type, borrow(inputs[arguments.size()]));
+    ir::Semantics semantics{profile_.policy};
+    if (arithmetic == Arithmetic::ieee) semantics.family = {{dtype_of<float>, &ir::arithmetic<Binary32>()}};
+    return ir::Execution{borrow(&program_), semantics, arguments}.finish().values();
 }
 
 void Engine::interpret(std::span<const void* const> inputs, std::span<void* const> outputs) const {
     const std::vector<Array> all = values(inputs, arithmetic_);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-        const Array& result = all[program_.outputs[i]];
+        const NodeId id = program_.outputs[i];
+        const Array result = ir::builtin_arithmetic(program_.nodes[id].type.dtype)->convert(all[id]);
         std::memmove(outputs[i], address(result), bytes_in(result.type()));
     }
 }
@@ -51,7 +59,7 @@ std::string Engine::culprit(std::span<const void* const> inputs) const {
     for (const NodeId id : program_.outputs) suspect[id] = true;
     std::string first;
     for (NodeId id = all.size(); id-- > 0;) {
-        if (!suspect[id] || !varies[id] || is_finite(all[id])) continue;
+        if (!suspect[id] || !varies[id] || is_finite(ir::arithmetic<double>().convert(all[id]))) continue;
         const Node& node = program_.nodes[id];
         for (const NodeId parent : node.parents) suspect[parent] = true;
         first = fmt::format("the first value that is not finite is {}, {}",

@@ -40,9 +40,8 @@ inline double item(const Array& array) {
 }
 
 inline bool is_finite(const Array& array) {
-    return !array.dtype().is_real() || with_elements(array, [](auto all) {
-        return std::ranges::all_of(all, [](auto x) { return std::isfinite(x); });
-    });
+    return with_elements(array,
+                         [](auto all) { return std::ranges::all_of(all, [](auto x) { return std::isfinite(x); }); });
 }
 
 /// Overwrites the first arrays of `to`, which have the same types.

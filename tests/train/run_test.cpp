@@ -67,6 +67,10 @@ TEST_CASE("eager and software arithmetic give the bits of a Plan, and the summar
     CHECK(graph.summary() == "steps=6 arithmetic=native scalar=Float32 loss=" + std::to_string(graph.loss_before) +
                                  " -> " + std::to_string(graph.loss_after) + " execution=graph");
     CHECK(eager.summary().ends_with("execution=eager"));
+    const auto ieee = run(adamw, {.steps = 6, .clip_norm = 0.5, .arithmetic = train::Arithmetic::ieee});
+    CHECK(same_run(graph, ieee));
+    CHECK(ieee.summary().starts_with("steps=6 arithmetic=ieee scalar=Float32"));
+    CHECK(ieee.summary().ends_with("execution=eager"));
     for (const std::string& simd : backend::simd_targets())
         CHECK(same_run(graph, run(adamw, {.steps = 6, .clip_norm = 0.5, .backend = {.threads = 2, .simd = simd}})));
 }

@@ -1,5 +1,6 @@
 // Training.
 #include "support/checks.hpp"
+#include "tenon/scalars.hpp"
 #include "tenon/tenon.hpp"
 
 using namespace tenon;
@@ -57,6 +58,7 @@ TEST_CASE("bad settings and divergence are errors") {
     CHECK_THROWS_WITH(run(1e100, {.steps = 9}), Contains(" ('square'), float64[2, 1]"));
     // The larger mode of the residuals grows by a factor of 2.427 a step, so the squares pass 2^1024 at step 400.
     CHECK_THROWS_WITH(run(0.5, {.steps = 999}), Contains("the loss is inf at step 400:"));
+    CHECK_THROWS_WITH(run(1, {.steps = 1, .arithmetic = train::Arithmetic::ieee}), Contains("the model is float64"));
     CHECK_THROWS_WITH(run(1, {.steps = 1, .clip_norm = -1}), Contains("clip_norm is -1"));
     CHECK_THROWS_WITH(run(1, {.steps = ~std::size_t{0}}), Contains("the limit is 1000000000"));
 
@@ -92,8 +94,16 @@ TEST_CASE("objectives") {
     CHECK(train::mean_loss(line(), loss::BceWithLogits{}, half) == doctest::Approx(std::log1p(std::exp(-0.5))));
 }
 
-TEST_CASE("one step through the interpreter") {
-    const auto next = nn::sgd_step(line(), loss::Mse{}, 0.125, Tensor<double, 1>{2}, Tensor<double, 1>{5});
-    CHECK(get<0>(next.state()).item() == 2.5);
-    CHECK(get<1>(next.state()).item() == 0.75);
+TEST_CASE("a step in any real type is computed in that type") {
+    using Exact = Tensor<Rational, 1>;
+    const auto blank = nn::build<Rational, 1>(nn::Linear<1, 1>{}, 0);
+    const auto start = blank.with(decltype(blank)::State{Tensor<Rational, 1, 1>::ones(), Exact{}});
+    const auto exact = nn::sgd_step(start, loss::Mse{}, Rational{1, 7}, Exact{Rational{1, 3}}, Exact{Rational{2}});
+    CHECK(get<0>(exact.state()).item() == Rational{73, 63});  // the residual is -5/3
+    CHECK(get<1>(exact.state()).item() == Rational{10, 21});
+
+    const auto wide = nn::build<Binary128, 1>(nn::Linear<1, 1>{}, 0);
+    const auto sloped = [](auto f, auto x) { return f(x); };
+    const auto moved = nn::sgd_step(wide, sloped, Binary128{0x1p-100}, Tensor<Binary128, 1>::ones());
+    CHECK(get<0>(wide.state()).item() - get<0>(moved.state()).item() == Binary128{0x1p-100});
 }
