@@ -8,6 +8,7 @@
 #include "tenon/ops/arrange.hpp"
 #include "tenon/ops/clamp.hpp"
 #include "tenon/ops/contract.hpp"
+#include "tenon/ops/convert.hpp"
 #include "tenon/ops/einsum.hpp"
 #include "tenon/ops/functions.hpp"
 #include "tenon/ops/join.hpp"

@@ -5,6 +5,7 @@
 #include "ir/rewrite.hpp"
 #include "tenon/autograd/transform.hpp"
 #include "tenon/ir/passes.hpp"
+#include "tenon/ops/primitives/training.hpp"
 #include "tenon/ops/primitives/views.hpp"
 
 namespace tenon::autograd::untyped {
@@ -39,6 +40,9 @@ public:
     /// The results at other values of the variables, or at `size` of them at once.
     Values at(Values arguments) const { return ir::call(program_, builder_, with_captured(std::move(arguments))); }
     Values at_each(Values arguments, std::size_t size) const {
+        // It would take these values for the samples of a training step.
+        if (std::ranges::any_of(program_.nodes, [](const Node& node) { return node.op.is<prim::BatchMean>(); }))
+            fail("there is no Jacobian for one sample through batch statistics, such as batch norm's in training");
         return ir::call_batched(program_, builder_, with_captured(std::move(arguments)), size);
     }
 

@@ -1,7 +1,6 @@
 // Running a derivative once, on the interpreter or on a Plan.
 #include "tenon/autograd/stage.hpp"
 
-#include "ir/rewrite.hpp"
 #include "tenon/backend/executable.hpp"
 
 namespace tenon::autograd::detail {
@@ -33,10 +32,10 @@ bool is_worth_compiling(const Program& program) {
     return work >= work_worth_compiling;
 }
 
-std::vector<Array> run_once(const Program& program, const ir::Arithmetic& reals, std::span<const Array> arguments) {
+std::vector<Array> run_once(const Program& program, const ir::Arithmetic& own, std::span<const Array> arguments) {
     if (!is_worth_compiling(program)) {
-        const Program simple = ir::simplify(program);
-        return ir::pick(ir::evaluate(simple, reals, Policy::checked_cpu(), arguments), simple.outputs);
+        const ir::Semantics semantics{.policy = Policy::checked_cpu(), .family = {{own.dtype, &own}}};
+        return ir::Execution{std::make_shared<Program>(ir::simplify(program)), semantics, arguments}.finish().results();
     }
     std::vector<const void*> addresses;
     for (const Array& argument : arguments) addresses.push_back(argument.block().get());

@@ -1,6 +1,7 @@
 // Derivatives up to order 4, and their pullbacks, against nested dual numbers in binary128.
 #include "autograd/dual.hpp"
 #include "support/checks.hpp"
+#include "tenon/scalars.hpp"
 #include "tenon/tenon.hpp"
 
 using namespace tenon;
@@ -121,6 +122,7 @@ void check(const std::vector<Pair>& directions) {
     CAPTURE(Order);
     const std::vector<Quad> wanted = expected<Order>(directions);
     CHECK(error(actual<double>(directions), wanted) < 1e-13);
+    CHECK(error(actual<Binary128>(directions), wanted) < 1e-30);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The typed transforms: their values, their nesting, and the size of their graphs.
 #include "support/checks.hpp"
+#include "tenon/scalars.hpp"
 #include "tenon/tenon.hpp"
 
 using namespace tenon;
@@ -32,6 +33,11 @@ TEST_CASE("Jacobians put the result's axes first, in either mode") {
     CHECK(jacobian([](auto x) { return transpose(x); }, tall) ==
           permute<1, 0, 2, 3>(reshape<3, 2, 3, 2>(identity<double, 6>())));
     CHECK(jacobian([&](auto /*x*/) { return tall; }, along) == T<3, 2, 2>::zeros());
+}
+
+TEST_CASE("a Jacobian through batch statistics is refused") {
+    const auto centred = [](auto x) { return x - invoke_primitive<prim::BatchMean{}>(x); };
+    CHECK_THROWS_WITH(jacobian(centred, point), test::Contains("batch statistics"));
 }
 
 TEST_CASE("transforms nest in any order") {
@@ -113,6 +119,20 @@ TEST_CASE("a high derivative has the right value") {
     // The n-th derivative of x / (1 + x) at 1 is -(-1)^n n! / 2^(n + 1).
     const std::vector directions(15, T<>{1});
     CHECK(derivative([](auto x) { return x / (1 + x); }, T<>{1}, directions).item() == 1307674368000.0 / 65536);
+}
+
+TEST_CASE("any real element type, and several in one function") {
+    const auto f = [](auto x) { return sum(x * x / (1 + x)); };
+    using Exact = Tensor<Rational, 2>;
+    CHECK(hessian(f, Exact{2, 4}) == Tensor<Rational, 2, 2>{{Rational{2, 27}, 0}, {0, Rational{2, 125}}});
+    CHECK(derivative(f, Exact{2, 4}, std::vector(3, Exact{1, 0})).item() == Rational{-2, 27});
+    CHECK(grad(f, Tensor<Binary16, 2>{1, 3}) == Tensor<Binary16, 2>{0.75, 0.9375});
+
+    const auto [value, slope] = value_and_grad([](auto x) { return square(cast<float>(x)); }, T<>{0.1});
+    CHECK(value.item() == 0.1F * 0.1F);
+    CHECK(slope.item() == double{0.2F});
+    const auto larger = [](auto x) { return select(greater(x, 1), x * x, x); };
+    CHECK(jacobian(larger, along) == T<2, 2>{{1, 0}, {0, 4}});
 }
 
 TEST_CASE("a gradient visits work that several derivatives share once") {

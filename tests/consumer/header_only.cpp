@@ -24,6 +24,7 @@ int main() {
 
     const auto large = init::uniform<Tensor<double, 40, 40>>(1);
     const bool right = actuator[0] == -1 && actuator[1] == 2 && matmul(large, identity<double, 40>()) == large;
+    if (argmax(select(less(weights, 6), weights, 0)).item() != 4) return 1;
     timeval no_wait{};
     const bool posix = exp(0.0) == 1 && tanh(0.0F) == 0 && erf(0.0) == 0 && abs(-1) == 1 &&
                        index("ab", 'b') != nullptr && select(0, nullptr, nullptr, nullptr, &no_wait) == 0;

@@ -1,6 +1,7 @@
 // Each layer against PyTorch, against its own eager form and its interval bounds, and stepped against whole.
 #include "support/checks.hpp"
 #include "support/oracles.hpp"
+#include "tenon/scalars.hpp"
 #include "tenon/tenon.hpp"
 
 using namespace tenon;
@@ -147,6 +148,16 @@ TEST_CASE("attention") {
     check_steps(check_layer<5, 6>("positions", PositionalEmbedding<7, 6>{}), sequence);
     check_steps(check_layer<5, 6>("causal_attention", MultiHeadAttention<6, 2, {.causal = true}>{}), sequence);
     check_steps(check_layer<5, 6>("causal_transformer", TransformerBlock<6, 2, 8, {.causal = true}>{}), sequence);
+}
+
+TEST_CASE("software binary32 gives the hardware's bits") {
+    constexpr Sequential net{Conv1d<5, 5, 3, {.padding = 1}>{},
+                             ELU{},
+                             TransformerBlock<6, 2, 8, {.causal = true}>{},
+                             LSTM<6, 4>{},
+                             RMSNorm<4>{},
+                             AvgPool1d<2>{}};
+    CHECK(cast<float>(build<Binary32, 5, 6>(net, 1)(cast<Binary32>(sequence))) == build<float, 5, 6>(net, 1)(sequence));
 }
 
 TEST_CASE("a full cache forgets its oldest entry") {

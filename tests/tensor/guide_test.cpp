@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "support/checks.hpp"
+#include "tenon/scalars.hpp"
 #include "tenon/tensor.hpp"
 
 using namespace tenon;
@@ -28,6 +29,16 @@ TEST_CASE("literals") {
           "[[[1.000000, 2.000000], [3.000000, 4.000000]], [[5.000000, 6.000000], [7.000000, 8.000000]]]");
     CHECK(text(reshape<2, 2>(T<4>::from(std::vector{1.0, 2.0, 3.0, 4.0}))) ==
           "[[1.000000, 2.000000], [3.000000, 4.000000]]");
+}
+
+TEST_CASE("the element type selects the arithmetic") {
+    CHECK(text(Tensor<Rational, 4>{1, 2, 3, 4} / 10) ==
+          "[Rational{1, 10}, Rational{1, 5}, Rational{3, 10}, Rational{2, 5}]");
+    const T<4> tenths{0.1, 0.2, 0.3, 0.4};
+    CHECK(text(cast<float>(tenths)) == "[0.100000, 0.200000, 0.300000, 0.400000]");
+    CHECK(cast<double>(cast<float>(tenths)) != tenths);
+    CHECK(Binary32{0.1}.bits() == 1036831949);
+    CHECK(text(Tensor<Binary32>{0.1}) == "0.100000");
 }
 
 TEST_CASE("arithmetic") {

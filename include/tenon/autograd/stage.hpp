@@ -30,8 +30,9 @@ namespace detail {
 /// Whether it runs on a Plan, rather than on the interpreter. Both give the same bits.
 bool is_worth_compiling(const Program& program);
 
-/// The outputs under the `checked_cpu` profile.
-std::vector<Array> run_once(const Program& program, const ir::Arithmetic& reals, std::span<const Array> arguments);
+/// The outputs under the `checked_cpu` profile. Each node is computed in its type: that of `own`, or one of the
+/// library's.
+std::vector<Array> run_once(const Program& program, const ir::Arithmetic& own, std::span<const Array> arguments);
 
 /// Whether it is a network on a state of graph values, such as an objective receives.
 template <class F>

@@ -10,7 +10,7 @@ namespace tenon::nn {
 struct ConvLayerOptions {
     Extent stride = 1;
     Extent padding = 0;
-    Extent output_padding = 0;  ///< Of a transposed convolution: below the stride or the dilation.
+    Extent output_padding = 0;  ///< Of a transposed convolution: below the stride.
     Extent dilation = 1;
     std::size_t groups = 1;
     bool bias = true;

@@ -102,7 +102,7 @@ auto lower_step(const M& model) {
 
 namespace nn {
 
-/// A compiled step with its memory. A call allocates nothing. One thread at a time may call it.
+/// A compiled step with its memory. One thread at a time may call it.
 template <SequenceModel M>
     requires Native<typename M::value_type>
 class Stream {
