@@ -6,6 +6,7 @@
 
 #include <bit>
 
+#include "cert/sources.hpp"
 #include "tenon/ops/dyn.hpp"
 
 namespace tenon::cert {
@@ -43,17 +44,20 @@ private:
 
 }  // namespace
 
-Digests digests_of(const Program& program, std::span<const verify::Ends> regions) {
+Digests digests_of(const Program& program, const Sources& sources) {
     Hash graph;
     Hash weights;
     Hash region;
-    for (const Node& node : program.nodes) {
+    for (NodeId id = 0; id < program.nodes.size(); ++id) {
+        const Node& node = program.nodes[id];
         graph.add(fmt::format("{} {} {}", dyn::describe(node.op), node.parents, to_string(node.type)));
+        if (range_of(sources, id) != nullptr) continue;
         if (node.op.is<source::Constant>()) graph.add(node.value);
         if (node.op.is<source::Parameter>()) weights.add(node.value);
     }
     graph.add(fmt::format("{} {}", program.inputs, program.outputs));
-    for (const verify::Ends& ends : regions) {
+    for (const auto& [node, ends] : sources) {
+        region.add(std::to_string(node));
         region.add(ends.lower);
         region.add(ends.upper);
     }

@@ -1,13 +1,12 @@
 // Tying a certificate to its graph, weights and region.
 #pragma once
 
-#include <span>
-
 #include "tenon/cert/certificate.hpp"
-#include "tenon/verify/box.hpp"
+#include "tenon/cert/sources.hpp"
 
 namespace tenon::cert {
 
-Digests digests_of(const Program& program, std::span<const verify::Ends> regions);
+/// For canonical sources. A stored value that has a range is left out, so the whole family has one digest.
+Digests digests_of(const Program& program, const Sources& sources);
 
 }  // namespace tenon::cert

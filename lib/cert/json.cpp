@@ -20,9 +20,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AuditRow, node, op, kernel, provider, device,
 namespace cert {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, lo, hi)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, node, op, type, enclosure, round_off)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceRow, node, kind, exact, enclosure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Row, node, op, type, rule, enclosure, round_off)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Digests, graph, weights, region)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Certificate, rules, profile_name, digests, ranges, audit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Certificate, rules, profile_name, registry_name, digests, sources, ranges, audit)
 
 namespace {
 

@@ -58,7 +58,9 @@ Bound enclose_row(const prim::Softmax& /*primitive*/, const Bound& x, std::size_
 
     // The Jacobian's row i has absolute sum 2 y_i (1 - y_i).
     const Value carried = mul_up(along_rows(row_max(x.error), shift), min(most + most, 0.5));
-    return {relu(below(least - add_up(mul_up(least, local), absolute))), add_up(most, slack), add_up(carried, slack)};
+    // A rounded sum of powers is at least each of them, so even a product by its reciprocal is at most (1 + u)^2.
+    return {relu(below(least - add_up(mul_up(least, local), absolute))),
+            min(add_up(most, slack), 1 + 4 * unit_roundoff), add_up(carried, slack)};
 }
 
 Bound enclose_row(const prim::Standardize& primitive, const Bound& x, std::size_t roundings) {

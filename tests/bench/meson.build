@@ -1,2 +1,3 @@
 executable('train_step', 'train_step.cpp', dependencies: tenon_dep, build_by_default: false)
 executable('sweep', 'sweep.cpp', dependencies: tenon_dep, include_directories: test_includes, build_by_default: false)
+executable('certificates', 'certificates.cpp', dependencies: tenon_dep, build_by_default: false)

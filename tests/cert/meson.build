@@ -1,1 +1,1 @@
-names = ['certificate']
+names = ['certificate', 'rows']

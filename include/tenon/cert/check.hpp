@@ -1,47 +1,56 @@
 // Making and checking certificates. One covers the exact graph and its executions under one profile, on every
-// binary32 input in a region.
+// binary32 value of its sources.
 #pragma once
 
-#include "tenon/cert/certificate.hpp"
-#include "tenon/ir/graph.hpp"
-#include "tenon/verify/box.hpp"
+#include "tenon/cert/checked.hpp"
 
 namespace tenon::cert {
 
-/// A certificate that `check` has rebuilt. Nothing else makes one.
-class Checked {
-public:
-    const Certificate& certificate() const { return certificate_; }
+/// Fails, naming the node, where a source is malformed, repeated, missing or not a source; where the registry has no
+/// contract; where the profile's gate refuses a kernel; and where no finite bound holds.
+Certificate generate(const Program& program, std::span<const Source> sources, const backend::Profile& profile,
+                     const Registry& registry = Registry::standard());
 
-    /// The range of all outputs, and a bound on |computed - exact| at any of them.
-    Range range() const;
-    float round_off() const;
+/// Rebuilds the certificate and compares every field, numbers bit for bit. One from older rules passes if today's rows
+/// imply its own. Fails, naming the first difference.
+Checked check(const Certificate& claimed, const Program& program, std::span<const Source> sources,
+              const backend::Profile& profile, const Registry& registry = Registry::standard());
 
-private:
-    friend Checked check(const Certificate&, const Program&, std::span<const verify::Ends>, const backend::Profile&);
-    Checked(Certificate certificate, std::vector<NodeId> outputs)
-        : certificate_{std::move(certificate)}, outputs_{std::move(outputs)} {}
+/// With a region for each input, and exact weights.
+inline Certificate generate(const Program& program, std::span<const verify::Ends> regions,
+                            const backend::Profile& profile, const Registry& registry = Registry::standard()) {
+    return generate(program, input_sources(program, regions), profile, registry);
+}
 
-    Certificate certificate_;
-    std::vector<NodeId> outputs_;
-};
+inline Checked check(const Certificate& claimed, const Program& program, std::span<const verify::Ends> regions,
+                     const backend::Profile& profile, const Registry& registry = Registry::standard()) {
+    return check(claimed, program, input_sources(program, regions), profile, registry);
+}
 
-/// For an untyped graph, with a region for each input. Fails, naming the node, where no finite bound holds.
-Certificate generate(const Program& program, std::span<const verify::Ends> regions, const backend::Profile& profile);
+/// For a typed graph, with its sources.
+template <class Signature>
+Certificate generate(const Graph<Signature>& graph, const Sources& sources, const backend::Profile& profile,
+                     const Registry& registry = Registry::standard()) {
+    return generate(graph.program(), sources, profile, registry);
+}
 
-/// Rebuilds the certificate and compares every field, numbers bit for bit. Fails, naming the first difference.
-Checked check(const Certificate& claimed, const Program& program, std::span<const verify::Ends> regions,
-              const backend::Profile& profile);
+template <class Signature>
+Checked check(const Certificate& claimed, const Graph<Signature>& graph, const Sources& sources,
+              const backend::Profile& profile, const Registry& registry = Registry::standard()) {
+    return check(claimed, graph.program(), sources, profile, registry);
+}
 
+/// For a typed graph with one input, with its region.
 template <class Out, verify::Float32Tensor In>
-Certificate generate(const Graph<Out(In)>& graph, const verify::Box<In>& region, const backend::Profile& profile) {
-    return generate(graph.program(), std::array{verify::Ends::of(region)}, profile);
+Certificate generate(const Graph<Out(In)>& graph, const verify::Box<In>& region, const backend::Profile& profile,
+                     const Registry& registry = Registry::standard()) {
+    return generate(graph, input_sources(graph, region), profile, registry);
 }
 
 template <class Out, verify::Float32Tensor In>
 Checked check(const Certificate& claimed, const Graph<Out(In)>& graph, const verify::Box<In>& region,
-              const backend::Profile& profile) {
-    return check(claimed, graph.program(), std::array{verify::Ends::of(region)}, profile);
+              const backend::Profile& profile, const Registry& registry = Registry::standard()) {
+    return check(claimed, graph, input_sources(graph, region), profile, registry);
 }
 
 }  // namespace tenon::cert
