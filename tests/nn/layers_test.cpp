@@ -60,7 +60,7 @@ auto check_layer(const std::string& name, const Net& net) {
     using M = Model<Net, float, Shape<Lengths...>>;
     const auto saved = [&](const char* key) { return golden().at(name + "/" + key); };
     const std::vector<Slot> slots = slots_of(net);
-    const M model{net, typename M::State{by_slot(name + "/state/", slots)}};
+    M model{net, typename M::State{by_slot(name + "/state/", slots)}};
     const auto x = M::Input::from(saved("x"));
     CHECK(close(model(x).array(), saved("y")));
     CHECK(Bound<Net, float, Array>{net, model.state().arrays().data()}(x) == model(x));
