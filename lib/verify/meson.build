@@ -1,8 +1,19 @@
 lib_sources += files(
   'box.cpp',
+  'crown.cpp',
   'enclosure.cpp',
   'ibp.cpp',
+  'linear/draft.cpp',
+  'linear/jacobians.cpp',
+  'linear/lowering.cpp',
+  'linear/patterns.cpp',
+  'linear/planes.cpp',
+  'linear/relaxed.cpp',
+  'linear/stages.cpp',
+  'linear/survey.cpp',
+  'linear/sweeper.cpp',
   'robustness.cpp',
   'rows.cpp',
   'sums.cpp',
 )
+simd_sources += files('linear/sweep.cpp')

@@ -1,1 +1,1 @@
-names = ['ibp', 'soundness']
+names = ['crown', 'ibp', 'soundness']

@@ -1,6 +1,7 @@
 // The larger and the smaller of two elements. NaN wins, and a tie shares the derivative equally.
 #pragma once
 
+#include "tenon/ops/curvature.hpp"
 #include "tenon/ops/functions/compare.hpp"
 
 namespace tenon {

@@ -8,6 +8,7 @@ namespace prim {
 
 struct Inv : Elementwise<1> {
     static constexpr std::string_view name = "inv";
+    static constexpr auto curvature = bound::Curvature::concave_then_convex;
 
     template <class T>
         requires(!std::integral<T>)

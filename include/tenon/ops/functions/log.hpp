@@ -9,6 +9,7 @@ namespace prim {
 
 struct Log : Elementwise<1> {
     static constexpr std::string_view name = "log";
+    static constexpr auto curvature = bound::Curvature::concave;
     static constexpr bound::Accuracy accuracy{0x1p-21, bound::least_normal};
 
     template <num::Transcendental T>

@@ -9,6 +9,7 @@ namespace prim {
 
 struct Sigmoid : Elementwise<1> {
     static constexpr std::string_view name = "sigmoid";
+    static constexpr auto curvature = bound::Curvature::convex_then_concave;
     static constexpr bound::Accuracy accuracy{0x1p-21, 0x1p-22};  // ONNX Runtime gives 0 at -18
 
     template <num::Transcendental T>

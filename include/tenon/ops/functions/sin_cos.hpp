@@ -8,6 +8,7 @@ namespace tenon {
 namespace prim {
 
 struct Wave : Elementwise<1> {
+    static constexpr auto curvature = bound::Curvature::within_one;
     static constexpr bound::Accuracy accuracy{0x1p-21, 0x1p-40};
 
     /// An interval shorter than pi holds at most one turning point: a peak only if the slope goes from positive to

@@ -8,6 +8,7 @@ namespace prim {
 
 struct Sqrt : Elementwise<1> {
     static constexpr std::string_view name = "sqrt";
+    static constexpr auto curvature = bound::Curvature::concave;
 
     template <num::HasSqrt T>
     static constexpr T value(const T& x) {

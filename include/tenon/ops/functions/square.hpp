@@ -8,6 +8,7 @@ namespace prim {
 
 struct Square : Elementwise<1> {
     static constexpr std::string_view name = "square";
+    static constexpr auto curvature = bound::Curvature::convex;
 
     template <class T>
     static constexpr T value(const T& x) {

@@ -9,6 +9,7 @@ namespace prim {
 
 struct Tanh : Elementwise<1> {
     static constexpr std::string_view name = "tanh";
+    static constexpr auto curvature = bound::Curvature::convex_then_concave;
     static constexpr bound::Accuracy accuracy{0x1p-21, 0x1p-100};
 
     template <num::Transcendental T>
