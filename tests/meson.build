@@ -10,9 +10,11 @@ test_libraries = [tenon_dep, dependency('doctest'), dependency('mpfr'), dependen
 
 subdir('support')
 
-# Each folder sets `names`, and NAME_test.cpp becomes a program.
-foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ops', 'ir', 'backend', 'autograd', 'nn', 'verify', 'cert', 'data', 'train']
+# Each folder sets `names`, and NAME_test.cpp becomes a program. It may add `libraries`.
+test_programs = {}
+foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ops', 'ir', 'backend', 'autograd', 'nn', 'verify', 'cert', 'data', 'train', 'exchange']
   names = []
+  libraries = []
   subdir(folder)
   foreach name : names
     program = executable(
@@ -20,13 +22,24 @@ foreach folder : ['shape', 'scalar', 'tensor', 'files', 'ops', 'ir', 'backend', 
       folder / name + '_test.cpp',
       cpp_args: test_args,
       include_directories: test_includes,
-      dependencies: test_libraries,
+      dependencies: test_libraries + libraries,
       link_with: test_support,
       override_options: test_options,
     )
+    test_programs += {folder + '_' + name: program}
     test(name, program, suite: folder, env: {'TENON_SHARED': shared_dir}, timeout: 300)
   endforeach
 endforeach
+
+# It is skipped unless python3 has ONNX Runtime; ./dev test supplies one that has.
+test(
+  'runtime',
+  find_program('env'),
+  args: ['python3', '-B', files('exchange/runtime.py'), tenon_program, test_programs['exchange_onnx']],
+  suite: 'exchange',
+  env: {'TENON_SHARED': shared_dir},
+  timeout: 300,
+)
 
 # The programs that fix the public spelling, unchanged, where they are at hand.
 foreach name : ['quickstart', 'tensors', 'autograd', 'certificates']

@@ -1,0 +1,119 @@
+// The commands that take a network and a property: bound, certify and check.
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "tenon/cert/check.hpp"
+#include "tenon/exchange/onnx.hpp"
+#include "tenon/exchange/vnnlib.hpp"
+#include "tenon/verify/crown.hpp"
+
+namespace tenon::cli {
+namespace {
+
+struct Problem {
+    Program program;
+    std::vector<verify::Ends> regions;  ///< In the shape of the network's input.
+
+    explicit Problem(const Arguments& arguments) : program{onnx::read(arguments.network)} {
+        if (program.inputs.size() != 1 || program.outputs.size() != 1)
+            fail(arguments.network + ": a property is about a network with one input and one output");
+        const vnnlib::Property property = vnnlib::read(arguments.property);
+        const Type input{dtype_of<float>, program.nodes[program.inputs[0]].type.dims};
+        const std::size_t outputs = program.nodes[program.outputs[0]].type.dims.size();
+        if (property.inputs != input.dims.size() || (property.outputs != outputs && property.outputs != 0)) {
+            fail(fmt::format("{} declares {} inputs and {} outputs, but {} has {} and {}", arguments.property,
+                             property.inputs, property.outputs, arguments.network, input.dims.size(), outputs));
+        }
+        if (property.regions.empty()) fail(arguments.property + ": no input meets its bounds");
+        for (const vnnlib::Region& region : property.regions)
+            regions.push_back({{input, region.box.lower.block()}, {input, region.box.upper.block()}});
+    }
+};
+
+/// The least box that holds all of `boxes`.
+verify::Ends hull(const std::vector<verify::Ends>& boxes) {
+    const auto extreme = [&](Array verify::Ends::* end, auto beyond) {
+        const Array& first = boxes[0].*end;
+        return Array::build<float>(first.dims(), [&](float* out) {
+            std::copy_n(first.data<float>(), first.size(), out);
+            for (const verify::Ends& box : boxes) {
+                std::transform(out, out + first.size(), (box.*end).data<float>(), out,
+                               [&](float a, float b) { return beyond(b, a) ? b : a; });
+            }
+        });
+    };
+    return {extreme(&verify::Ends::lower, std::less{}), extreme(&verify::Ends::upper, std::greater{})};
+}
+
+/// Nine digits of an end, rounded away from the interval.
+std::string outward(double end, double direction) {
+    return fmt::format("{:.9g}", end == 0 ? 0 : end + std::abs(end) * 1e-8 * direction);
+}
+
+void report(Outcome& outcome, const cert::Checked& checked) {
+    const cert::Range range = checked.range();
+    outcome.text += fmt::format("outputs lie in [{}, {}], with round-off of at most {}\n", outward(range.lo, -1),
+                                outward(range.hi, 1), outward(checked.round_off(), 1));
+    outcome.json.update({{"lower", range.lo}, {"upper", range.hi}, {"round_off", checked.round_off()}});
+}
+
+}  // namespace
+
+Outcome bound(const Arguments& arguments) {
+    const Problem problem{arguments};
+    Outcome outcome;
+    std::vector<verify::Ends> bounds(problem.regions.size());
+    const auto bound_all = [&](auto plan) {
+        outcome.time(arguments, [&] {
+            std::ranges::transform(problem.regions, bounds.begin(),
+                                   [&](const verify::Ends& region) { return plan(region); });
+        });
+    };
+    if (arguments.method == "ibp") {
+        bound_all(verify::IntervalPlan{problem.program, {.backend = arguments.backend}});
+    } else {
+        bound_all(
+            verify::CrownPlan{problem.program,
+                              {.iterations = arguments.method == "crown" ? 0 : verify::CrownPlan::alpha_iterations,
+                               .backend = arguments.backend}});
+    }
+
+    const verify::Ends all = hull(bounds);
+    const std::span lower{all.lower.data<float>(), all.lower.size()};
+    const std::span upper{all.upper.data<float>(), all.upper.size()};
+    for (std::size_t i = 0; i < lower.size(); ++i)
+        outcome.text += fmt::format("Y_{} in [{}, {}]\n", i, outward(lower[i], -1), outward(upper[i], 1));
+    outcome.json.update({{"method", arguments.method},
+                         {"lower", std::vector(lower.begin(), lower.end())},
+                         {"upper", std::vector(upper.begin(), upper.end())}});
+    outcome.add_backend(arguments, problem.program);
+    return outcome;
+}
+
+Outcome certify(const Arguments& arguments) {
+    const Problem problem{arguments};
+    const std::array region{hull(problem.regions)};
+    const cert::Checked checked = cert::check(cert::generate(problem.program, region, arguments.backend.profile),
+                                              problem.program, region, arguments.backend.profile);
+    checked.certificate().save(arguments.certificate);
+    Outcome outcome{"wrote " + arguments.certificate + '\n', {{"certificate", arguments.certificate}}};
+    report(outcome, checked);
+    outcome.add_backend(arguments, problem.program);
+    return outcome;
+}
+
+Outcome check(const Arguments& arguments) {
+    const Problem problem{arguments};
+    const cert::Certificate claimed = cert::Certificate::load(arguments.certificate);
+    Outcome outcome{"accepted\n", {{"accepted", true}}};
+    try {
+        report(outcome,
+               cert::check(claimed, problem.program, std::array{hull(problem.regions)}, arguments.backend.profile));
+    } catch (const Error& error) {
+        return {fmt::format("rejected\n{}\n", error.what()), {{"accepted", false}, {"reason", error.what()}}, 1};
+    }
+    outcome.add_backend(arguments, problem.program);
+    return outcome;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,23 @@
+onnx = declare_dependency(
+  compile_args: ['-DONNX_ML=1', '-DONNX_NAMESPACE=onnx'],
+  dependencies: [cpp.find_library('onnx_proto'), dependency('protobuf')],
+)
+lib_dependencies += [onnx, dependency('gmpxx')]
+
+lib_sources += files(
+  'onnx/arrangements.cpp',
+  'onnx/call.cpp',
+  'onnx/constants.cpp',
+  'onnx/elementwise.cpp',
+  'onnx/export.cpp',
+  'onnx/import.cpp',
+  'onnx/layers.cpp',
+  'onnx/patterns.cpp',
+  'onnx/recurrences.cpp',
+  'onnx/reductions.cpp',
+  'onnx/tensors.cpp',
+  'onnx/windows.cpp',
+  'vnnlib/property.cpp',
+  'vnnlib/syntax.cpp',
+  'vnnlib/terms.cpp',
+)

@@ -1,0 +1,151 @@
+// What converters share: known values, attributes, axes and broadcasting.
+#include "exchange/onnx/call.hpp"
+
+#include <fmt/ranges.h>
+
+#include "ir/constant_part.hpp"
+#include "tenon/backend/executable.hpp"
+#include "tenon/ir/arithmetic.hpp"
+
+namespace tenon::onnx {
+
+bool Scope::is_known(const Value& x) {
+    while (known_.size() <= x.id()) {
+        const Node& node = builder_.node(known_.size());
+        known_.push_back(!node.op.is<source::Input>() &&
+                         std::ranges::all_of(node.parents, [&](NodeId parent) { return known_[parent]; }));
+    }
+    return known_[x.id()];
+}
+
+Array Scope::elements(const Value& x) {
+    if (x.node().has_value()) return x.node().value;
+    return backend::Executable{ir::constant_part(x).value(), {.threads = 1}}.run({})[0];
+}
+
+std::vector<double> Scope::numbers(const Value& x) {
+    const Array wide = ir::arithmetic<double>().convert(elements(x));
+    return {wide.data<double>(), wide.data<double>() + wide.size()};
+}
+
+Value Scope::constant(const std::vector<double>& numbers, const Dims& dims, DType dtype) const {
+    if (numbers.size() != dims.size())
+        fail(fmt::format("{} numbers do not fill the shape {}", numbers.size(), to_string(dims)));
+    const auto fits = [](double x) { return std::abs(x) <= std::numeric_limits<int>::max(); };
+    if (dtype == dtype_of<int> && !std::ranges::all_of(numbers, fits)) fail("an integer does not fit in 32 bits");
+    return builder_.numbers(dtype, Array::build<double>(dims, [&](double* out) { std::ranges::copy(numbers, out); }));
+}
+
+Value Scope::convert(const Value& x, DType dtype) {
+    if (x.dtype() == dtype) return x;
+    if (is_known(x)) return constant(numbers(x), x.dims(), dtype);
+    return dyn::cast(x, dtype);
+}
+
+const Item& Call::item(std::size_t i) const {
+    if (!has(i)) fail(fmt::format("its input {} is missing", i));
+    return inputs_[i];
+}
+
+const Value& Call::real(std::size_t i) const {
+    if (item(i).kind != Item::real) fail(fmt::format("its input {} is not floating-point", i));
+    return item(i).value;
+}
+
+std::vector<double> Call::numbers(std::size_t i) const {
+    if (!scope.is_known(item(i).value))
+        fail(fmt::format("its input {} must be a constant, but depends on the model's inputs", i));
+    return scope.numbers(item(i).value);
+}
+
+Ints Call::ints(std::size_t i) const {
+    if (item(i).kind == Item::real) fail(fmt::format("its input {} is not an integer", i));
+    Ints list;
+    for (const double x : numbers(i)) list.push_back(static_cast<std::int64_t>(std::clamp(x, -0x1p60, 0x1p60)));
+    return list;
+}
+
+std::vector<Value> Call::unified(std::size_t first) const {
+    DType dtype = item(first).value.dtype();
+    for (std::size_t i = count(); i-- > first;) {
+        if (item(i).kind != item(first).kind) fail("its inputs have different element types");
+        if (!scope.is_known(item(i).value)) dtype = item(i).value.dtype();
+    }
+    std::vector<Value> values;
+    for (std::size_t i = first; i < count(); ++i)
+        values.push_back(item(i).kind == Item::real ? item(i).value : scope.convert(item(i).value, dtype));
+    return values;
+}
+
+std::int64_t Call::integer(const std::string& name, std::optional<std::int64_t> otherwise) {
+    if (const auto found = find<std::int64_t>(name)) return *found;
+    if (!otherwise) fail("its attribute '" + name + "' is missing");
+    return *otherwise;
+}
+
+std::optional<Ints> Call::list(const std::string& name, std::size_t i) { return has(i) ? ints(i) : find<Ints>(name); }
+
+void Call::require_all_read() const {
+    for (const auto& [name, value] : attributes_) {
+        if (!read_.contains(name)) fail("its attribute '" + name + "' is not supported");
+    }
+}
+
+std::size_t axis_of(std::int64_t axis, std::size_t rank) {
+    const auto count = static_cast<std::int64_t>(rank);
+    if (axis < -count || axis >= count) fail(fmt::format("there is no axis {} at rank {}", axis, rank));
+    return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+std::size_t length_of(std::int64_t length) {
+    if (length < 0 || static_cast<std::size_t>(length) > element_limit)
+        fail(fmt::format("the length {} is not in [0, {}]", length, element_limit));
+    return static_cast<std::size_t>(length);
+}
+
+Dims dims_of(const Ints& lengths) {
+    if (lengths.size() > max_rank) fail(fmt::format("rank {} is above the limit of {}", lengths.size(), max_rank));
+    Dims dims;
+    std::size_t size = 1;
+    for (const std::int64_t length : lengths) {
+        dims.push_back(length_of(length));
+        size *= std::max<std::size_t>(dims.back(), 1);
+        if (size > element_limit)
+            fail(fmt::format("the shape {} is above the limit of {} elements", lengths, element_limit));
+    }
+    return dims;
+}
+
+Dims broadcast_shape(const Dims& a, const Dims& b) {
+    if (a.rank < b.rank) return broadcast_shape(b, a);
+    Dims result = a;
+    for (std::size_t i = 0, axis = a.rank - b.rank; i < b.rank; ++i, ++axis) {
+        if (a[axis] != b[i] && a[axis] != 1 && b[i] != 1)
+            fail(fmt::format("the shapes {} and {} do not broadcast", to_string(a), to_string(b)));
+        if (a[axis] == 1) result[axis] = b[i];
+    }
+    return result;
+}
+
+Value stretch(const Value& x, const Dims& to) {
+    // Where no element repeats it is a reshape, which keeps a sum open for the bounds.
+    return x.rank() <= to.rank && Dims::filled(to.rank - x.rank(), 1) + x.dims() == to ? dyn::reshape(x, to)
+                                                                                       : dyn::broadcast_to(x, to);
+}
+
+std::vector<Value> broadcast_all(std::vector<Value> values) {
+    Dims dims;
+    for (const Value& value : values) dims = broadcast_shape(dims, value.dims());
+    for (Value& value : values) value = stretch(value, dims);
+    return values;
+}
+
+Value take(const Value& x, std::size_t axis, const Value& indices) {
+    const Value rows =
+        dyn::gather(dyn::permute(x, Dims{axis} + Dims::iota(axis) + Dims::iota(x.rank()).sub(axis + 1)), indices);
+    const Dims axes = Dims::iota(rows.rank());
+    const std::size_t picks = indices.rank();
+    return dyn::permute(rows, axes.sub(picks, picks + axis) + axes.sub(0, picks) + axes.sub(picks + axis));
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,225 @@
+// Reading a model: its inputs, then each node through its converter.
+#include <fmt/ranges.h>
+
+#include <filesystem>
+
+#include "exchange/onnx/patterns.hpp"
+#include "exchange/onnx/tensors.hpp"
+#include "tenon/exchange/onnx.hpp"
+#include "tenon/files/bytes.hpp"
+#include "tenon/scalar/environment.hpp"
+
+namespace tenon::onnx {
+namespace {
+
+constexpr std::int64_t first_opset = 7;
+constexpr std::int64_t last_opset = 21;
+constexpr std::size_t file_limit = (std::size_t{2} << 30) - 1;  // protobuf's own
+
+const Converters& converters() {
+    static const Converters table = [] {
+        Converters all;
+        for (const auto add : {add_elementwise, add_constants, add_arrangements, add_reductions, add_layers,
+                               add_windows, add_recurrences})
+            add(all);
+        return all;
+    }();
+    return table;
+}
+
+bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+std::string label(const proto::NodeProto& node, int index) {
+    return fmt::format("node {} ({}{}{}{})", index, is_standard(node.domain()) ? "" : node.domain() + ".",
+                       node.op_type(), node.name().empty() ? "" : " ", node.name());
+}
+
+class Importer {
+public:
+    Importer(const proto::ModelProto& model, std::string folder, const Options& options)
+        : graph_{model.graph()}, folder_{std::move(folder)}, options_{options} {
+        for (const auto& opset : model.opset_import()) {
+            if (is_standard(opset.domain())) opset_ = opset.version();
+        }
+    }
+
+    Program run() {
+        require_operators();
+        if (opset_ < first_opset || opset_ > last_opset)
+            fail(fmt::format("it has opset {}, but {} to {} are supported", opset_, first_opset, last_opset));
+        for (const auto& tensor : graph_.initializer()) initializers_[tensor.name()] = &tensor;
+        declare_inputs();
+        for (int i = 0; i < graph_.node_size(); ++i) {
+            try {
+                convert(graph_.node(i));
+            } catch (const Error& error) {
+                fail(label(graph_.node(i), i) + ": " + error.what());
+            }
+        }
+        std::vector<Value> outputs;
+        for (const auto& output : graph_.output()) outputs.push_back(returned(find(output.name())));
+        if (outputs.empty()) fail("it has no outputs");
+        return scope_.builder().finish(outputs);
+    }
+
+private:
+    void require_operators() const {
+        std::vector<std::string> unsupported;
+        for (int i = 0; i < graph_.node_size(); ++i) {
+            const proto::NodeProto& node = graph_.node(i);
+            if (!is_standard(node.domain()) || !converters().contains(node.op_type()))
+                unsupported.push_back(label(node, i));
+        }
+        if (!unsupported.empty())
+            fail(fmt::format("these operators are not supported:\n  {}", fmt::join(unsupported, "\n  ")));
+    }
+
+    void declare_inputs() {
+        std::size_t count = 0;
+        for (const auto& input : graph_.input()) {
+            if (const auto fixed = options_.fixed.find(input.name()); fixed != options_.fixed.end()) {
+                const Stored value = stored(fixed->second);
+                items_[input.name()] = {scope_.builder().constant(value.array), value.kind};
+            } else if (!initializers_.contains(input.name())) {
+                try {
+                    items_[input.name()] =
+                        declare(input, count < options_.shapes.size() ? &options_.shapes[count] : nullptr);
+                } catch (const Error& error) {
+                    fail(fmt::format("input '{}': {}", input.name(), error.what()));
+                }
+                ++count;
+            }
+        }
+        if (!options_.shapes.empty() && options_.shapes.size() != count)
+            fail(fmt::format("it has {} inputs, but {} were given", count, options_.shapes.size()));
+        for (const auto& [name, value] : options_.fixed) {
+            if (!items_.contains(name)) fail("it has no input '" + name + "' to fix");
+        }
+    }
+
+    Item declare(const proto::ValueInfoProto& input, const Dims* given) {
+        if (!input.type().has_tensor_type()) fail("only tensors are supported");
+        const auto& type = input.type().tensor_type();
+        Ints lengths;
+        std::vector<std::string> declared;
+        for (const auto& axis : type.shape().dim()) {
+            const bool symbolic =
+                !axis.has_dim_value() || axis.dim_value() < 0 || (axis.dim_value() == 0 && lengths.empty());
+            declared.push_back(!symbolic                  ? std::to_string(axis.dim_value())
+                               : axis.dim_param().empty() ? "?"
+                                                          : axis.dim_param());
+            if (symbolic && given == nullptr && !lengths.empty())
+                fail(fmt::format("the length '{}' of axis {} is symbolic; give the input's shape", declared.back(),
+                                 lengths.size()));
+            lengths.push_back(!symbolic ? axis.dim_value()
+                              : given != nullptr && lengths.size() < given->rank
+                                  ? static_cast<std::int64_t>((*given)[lengths.size()])
+                                  : 1);
+        }
+        if (!type.has_shape() && given == nullptr) fail("it has no shape; give one");
+        const Dims dims = type.has_shape() ? dims_of(lengths) : *given;
+        if (given != nullptr && dims != *given)
+            fail(fmt::format("its shape is [{}], not {}", fmt::join(declared, ", "), to_string(*given)));
+
+        const auto make = [&](DType dtype, Item::Kind kind) {
+            return Item{scope_.builder().input({dtype, dims}, input.name()), kind};
+        };
+        switch (type.elem_type()) {
+            case proto::TensorProto::FLOAT: return make(dtype_of<float>, Item::real);
+            case proto::TensorProto::DOUBLE: return make(dtype_of<double>, Item::real);
+            case proto::TensorProto::INT32:
+            case proto::TensorProto::INT64: return make(dtype_of<int>, Item::integer);
+            case proto::TensorProto::BOOL:
+                return {dyn::cast(make(dtype_of<bool>, Item::boolean).value, dtype_of<float>), Item::boolean};
+            default:
+                fail(fmt::format("its element type {} ({}) is not supported", type.elem_type(),
+                                 proto::TensorProto::DataType_Name(type.elem_type())));
+        }
+    }
+
+    /// An initializer is decoded when it is first used.
+    const Item& find(const std::string& name) {
+        if (const auto found = items_.find(name); found != items_.end()) return found->second;
+        const auto tensor = initializers_.find(name);
+        if (tensor == initializers_.end()) fail("nothing before it produces the value '" + name + "'");
+        const Stored value = decode(*tensor->second, folder_);
+        const Builder& builder = scope_.builder();
+        return items_[name] = {
+                   value.kind == Item::real ? builder.parameter(name, value.array) : builder.constant(value.array),
+                   value.kind};
+    }
+
+    Attribute attribute(const proto::AttributeProto& from) const {
+        switch (from.type()) {
+            case proto::AttributeProto::INT: return std::int64_t{from.i()};
+            case proto::AttributeProto::FLOAT: return from.f();
+            case proto::AttributeProto::STRING: return from.s();
+            case proto::AttributeProto::INTS: return Ints{from.ints().begin(), from.ints().end()};
+            case proto::AttributeProto::FLOATS: return std::vector<float>{from.floats().begin(), from.floats().end()};
+            case proto::AttributeProto::STRINGS:
+                return std::vector<std::string>{from.strings().begin(), from.strings().end()};
+            case proto::AttributeProto::TENSOR: return decode(from.t(), folder_);
+            default: return {};
+        }
+    }
+
+    void convert(const proto::NodeProto& node) {
+        std::vector<Item> inputs;
+        for (const std::string& name : node.input()) inputs.push_back(name.empty() ? Item{} : find(name));
+        std::map<std::string, Attribute> attributes;
+        for (const auto& from : node.attribute()) attributes[from.name()] = attribute(from);
+        std::vector<std::string> names{node.output().begin(), node.output().end()};
+        while (!names.empty() && names.back().empty()) names.pop_back();
+
+        Call call{scope_, opset_, std::move(inputs), names.size(), std::move(attributes)};
+        const Results results = converters().at(node.op_type())(call);
+        call.require_all_read();
+        if (results.size() < names.size())
+            fail(fmt::format("it has {} outputs, but only {} are supported", names.size(), results.size()));
+        for (std::size_t i = 0; i < names.size(); ++i) {
+            Item result = results[i];
+            dims_of({result.value.dims().begin(), result.value.dims().end()});
+            if (result.kind == Item::real) result.value = recognise_layer_norm(scope_, result.value);
+            // Only exact arithmetic is folded here. Plans fold the rest, and bounds see its rounding.
+            if (result.kind != Item::real && scope_.is_known(result.value))
+                result.value = scope_.constant(scope_.numbers(result.value), result.value.dims());
+            items_[names[i]] = result;
+        }
+    }
+
+    Value returned(const Item& item) {
+        return item.kind == Item::real
+                   ? item.value
+                   : scope_.convert(item.value, item.kind == Item::boolean ? dtype_of<bool> : dtype_of<int>);
+    }
+
+    const proto::GraphProto& graph_;
+    std::string folder_;
+    const Options& options_;
+    std::int64_t opset_ = 0;
+    Scope scope_;
+    std::map<std::string, const proto::TensorProto*> initializers_;
+    std::map<std::string, Item> items_;
+};
+
+}  // namespace
+
+Program read(const Path& path, const Options& options) {
+    const StandardArithmetic standard;
+    proto::ModelProto model;
+    if (!model.ParseFromString(files::read_bytes(path, file_limit)) || !model.has_graph())
+        fail(path.text + ": it is not an ONNX model");
+    try {
+        return Importer{model, std::filesystem::path{path.text}.parent_path(), options}.run();
+    } catch (const Error& error) {
+        fail(path.text + ": " + error.what());
+    }
+}
+
+std::vector<std::string> operators() {
+    std::vector<std::string> names;
+    for (const auto& [name, converter] : converters()) names.push_back(name);
+    return names;
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,2 @@
+names = ['conformance', 'onnx', 'vnnlib']
+libraries = [onnx]
