@@ -19,8 +19,7 @@ Value Definition::derive(Derivative rule, const Op& op, const Site& at, std::siz
     if (rule == nullptr)
         fail(label + " has no derivative rule; give it " + (pointwise ? "`chain`" : "`push` and `pull`"));
     Value result = rule(op, at, i, factor);
-    if (result && result.type() != at.out.type())
-        require_type(result.type(), at.in[i].type(), "the derivative of " + label);
+    if (result) require_type(result.type(), (rule == push ? at.out : at.in[i]).type(), "the derivative of " + label);
     return result;
 }
 

@@ -195,7 +195,7 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
         const auto headroom = static_cast<double>(2 * terms_[id]);
         if constexpr (prim::Bilinear<P>) {
             guard(id, bound::mul_up(largest(bound::magnitude(in[0])), largest(bound::magnitude(in[1]))), headroom);
-            const Bound result = enclose_product(node.op, in[0], in[1], terms, roundings);
+            Bound result = enclose_product(node.op, in[0], in[1], terms, roundings);
             if constexpr (std::same_as<P, prim::Matmul>) {
                 if (!in[0].is_point() && !in[1].is_point())
                     return within_hulls(primitive, in[0], in[1], roundings, result);

@@ -66,7 +66,7 @@ std::vector<Baseline> baselines() {
     constexpr auto unit = [](Hull, Hull) { return Hull{0, 1}; };
     constexpr auto signed_unit = [](Hull, Hull) { return Hull{-1, 1}; };
     constexpr auto layer_norm = [](X a, X) { return invoke_primitive<prim::Standardize::with(0x1p-17)>(a); };
-    constexpr PoolOptions padded{.padding = 1};
+    static constexpr PoolOptions padded{.padding = 1};
     return {
         {"source", [](X a, X) { return a; }, same},
         {"preserve", [](X a, X) { return detach(reshape<16>(a)); }, same},

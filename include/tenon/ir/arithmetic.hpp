@@ -49,10 +49,9 @@ Arithmetic::Kernel reference_kernel(const Op& op) {
             return operand != nullptr ? operand->kernel(op) : nullptr;
         } else if constexpr (prim::UserDefined<P>) {
             return primitive.definition->kernel(dtype_of<T>);
-        } else if constexpr (std::same_as<P, prim::Relu> && num::HasExtrema<T>) {
-            return prim::kernel_of<ReluByMax, T>();
         } else {
-            return prim::kernel_of<P, T>();
+            constexpr bool by_max = std::same_as<P, prim::Relu> && num::HasExtrema<T>;
+            return prim::kernel_of<std::conditional_t<by_max, ReluByMax, P>, T>();
         }
     });
 }
