@@ -5,7 +5,7 @@ lesson_options = ['optimization=0']
 flags = static_library('flags', 'flags.cpp', dependencies: [tenon_dep, dependency('CLI11'), dependency('libcrypto')], override_options: lesson_options)
 
 lessons = {}
-foreach name : ['quickstart', 'csv_regression', 'cnn', 'resnet']
+foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression', 'cnn', 'resnet', 'transformer', 'streaming_gru', 'burgers']
   lessons += {
     name: executable(
       name,
@@ -18,6 +18,9 @@ foreach name : ['quickstart', 'csv_regression', 'cnn', 'resnet']
   }
 endforeach
 
-foreach name : ['quickstart', 'csv_regression']
+foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression']
   test(name, lessons[name], suite: 'examples')
+endforeach
+foreach name : ['transformer', 'streaming_gru', 'burgers']
+  test(name, lessons[name], args: ['--steps', '20'], suite: 'examples')
 endforeach
