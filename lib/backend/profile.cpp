@@ -24,26 +24,43 @@ bool is_degenerate(const Program& program, const Node& node) {
     return node.type.dims.size() == 0 || std::ranges::any_of(node.parents, is_empty);
 }
 
-Capsule capsule_of(const Program& program, const Node& node, const Profile& profile) {
-    const Kernel kernel = is_degenerate(program, node) ? Kernel::reference : choose_kernel(node, profile);
-    const bool tuned = kernel != Kernel::reference;
-    Capsule capsule{.kernel = kernel_names.at(static_cast<std::size_t>(kernel)),
-                    .provider = tuned ? "tenon.cpu" : "tenon.reference",
-                    .device = "cpu",
-                    .trust = tuned ? Trust::tested : Trust::defining,
-                    .evidence = tuned ? "bitwise tests" : "exact oracle",
-                    .rounding = "nearest even",
-                    .subnormals = "kept",
-                    .order = "none"};
+Capsule capsule_of(std::string_view kernel, std::string order, bool fused) {
+    const bool own = std::ranges::find(kernel_names, kernel) != kernel_names.end();
+    const bool tuned = kernel.starts_with("cpu.");
+    return {.kernel = std::string{kernel},
+            .provider = !own    ? "user"
+                        : tuned ? "tenon.cpu"
+                                : "tenon.reference",
+            .device = "cpu",
+            .trust = !own    ? Trust::assumed
+                     : tuned ? Trust::tested
+                             : Trust::defining,
+            .evidence = !own    ? "none"
+                        : tuned ? "bitwise tests"
+                                : "exact oracle",
+            .rounding = own ? "nearest even" : "unstated",
+            .subnormals = own ? "kept" : "unstated",
+            .fused = fused,
+            .order = std::move(order)};
+}
+
+AuditRow row_of(const Program& program, NodeId id, const Profile& profile) {
+    const Node& node = program.nodes[id];
+    const Kernel chosen = is_degenerate(program, node) ? Kernel::reference : choose_kernel(node, profile);
+    std::string_view kernel = kernel_names.at(static_cast<std::size_t>(chosen));
+    std::string order = "none";
+    bool fused = false;
     const Dims& first = program.nodes[node.parents[0]].type.dims;
     prim::All::visit<void>(node.op, [&]<class P>(const P& primitive) {
         if constexpr (requires { primitive.order(profile.policy, first); })
-            capsule.order = to_string(primitive.order(profile.policy, first));
-        capsule.fused = prim::Bilinear<P> && profile.policy.fused;
-        if constexpr (prim::UserDefined<P>)
-            capsule = {"custom", "user", "cpu", Trust::assumed, "none", "unstated", "unstated", false, "unstated"};
+            order = to_string(primitive.order(profile.policy, first));
+        fused = prim::Bilinear<P> && profile.policy.fused;
+        if constexpr (prim::UserDefined<P>) {
+            kernel = "custom";
+            order = "unstated";
+        }
     });
-    return capsule;
+    return {id, dyn::describe(node.op), kernel, std::move(order), fused};
 }
 
 /// Why no Plan can run the node, or nothing.
@@ -73,11 +90,14 @@ Kernel choose_kernel(const Node& node, const Profile& profile) {
     });
 }
 
+AuditRow::AuditRow(NodeId id, std::string operation, std::string_view kernel_name, std::string reduction,
+                   bool contracts)
+    : Capsule{capsule_of(kernel_name, std::move(reduction), contracts)}, node{id}, op{std::move(operation)} {}
+
 std::vector<AuditRow> audit(const Program& program, const Profile& profile) {
     std::vector<AuditRow> rows;
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
-        const Node& node = program.nodes[id];
-        if (!node.is_source()) rows.push_back({capsule_of(program, node, profile), id, dyn::describe(node.op)});
+        if (!program.nodes[id].is_source()) rows.push_back(row_of(program, id, profile));
     }
     return rows;
 }

@@ -129,7 +129,7 @@ TEST_CASE("every row holds for software, native and exact values of random graph
 TEST_CASE("rows hold where every addition of a long sum is lost") {
     constexpr std::size_t count = 600;
     using Terms = Tensor<float, count>;
-    const Terms x = Terms::generate([](std::size_t i) { return i == 0 ? 1 : 0x1p-24F; });
+    const Terms x = Terms::generate([](std::size_t i) { return i == 0 ? 1 : 0x1.fp-25F; });
     const auto graph =
         trace<Terms>([](auto v) { return std::tuple{sum(v), matmul(v, Tensor<float, count, 1>::ones())}; });
     for (const backend::Profile& profile : {tuned, backend::Profile::reference()})

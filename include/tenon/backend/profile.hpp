@@ -59,6 +59,10 @@ struct AuditRow : Capsule {
     NodeId node = 0;
     std::string op;
 
+    AuditRow() = default;
+    /// The rest of the capsule follows from the kernel's name. One that is not Tenon's is a user's.
+    AuditRow(NodeId id, std::string operation, std::string_view kernel_name, std::string reduction, bool contracts);
+
     friend bool operator==(const AuditRow&, const AuditRow&) = default;
 };
 
