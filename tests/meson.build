@@ -35,7 +35,7 @@ endforeach
 test(
   'runtime',
   find_program('env'),
-  args: ['python3', '-B', files('exchange/runtime.py'), tenon_program, test_programs['exchange_onnx']],
+  args: ['python3', '-B', files('exchange/runtime_test.py'), tenon_program, test_programs['exchange_onnx']],
   suite: 'exchange',
   env: {'TENON_SHARED': shared_dir},
   timeout: 300,

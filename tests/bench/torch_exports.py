@@ -34,7 +34,9 @@ def largest_difference(tenon: str, model: Path, x: Any) -> float:
     np.save(model.with_name("x.npy"), x)
     outputs = [model.with_name(f"y{i}.npy") for i in range(len(expected))]
     flags = [f"--output={output}" for output in outputs]
-    subprocess.run([tenon, "run", model, "--input", model.with_name("x.npy"), *flags], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [tenon, "run", model, "--input", model.with_name("x.npy"), *flags], check=True, stdout=subprocess.DEVNULL
+    )
     return max(float(np.abs(np.load(output) - y).max()) for output, y in zip(outputs, expected))
 
 

@@ -48,7 +48,7 @@ TEST_CASE("the traps' values, run and bounded" * doctest::skip(!test::has_shared
     }
 }
 
-// runtime.py gives these files to ONNX Runtime, with the folder in TENON_EXPORTS.
+// runtime_test.py gives these files to ONNX Runtime, with the folder in TENON_EXPORTS.
 TEST_CASE("random graphs come back the same") {
     const char* folder = std::getenv("TENON_EXPORTS");  // NOLINT(concurrency-mt-unsafe)
     std::size_t written = 0;

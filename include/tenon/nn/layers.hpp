@@ -2,7 +2,10 @@
 #pragma once
 
 #include "tenon/nn/activations.hpp"
+#include "tenon/nn/batch_norm.hpp"
 #include "tenon/nn/blocks.hpp"
+#include "tenon/nn/dropout.hpp"
+#include "tenon/nn/embedding.hpp"
 #include "tenon/nn/convolution.hpp"
 #include "tenon/nn/dense.hpp"
 #include "tenon/nn/pooling.hpp"

@@ -1,6 +1,6 @@
 """The `tenon` program as users call it, beside ONNX Runtime.
 
-usage: runtime.py TENON EXPORT_TEST
+usage: runtime_test.py TENON EXPORT_TEST
 """
 
 import json
@@ -85,7 +85,9 @@ class Program(unittest.TestCase):
                 self.assert_bounded(model, x, 1e-4, METHODS[:2])
 
     def test_exported_graphs_run_within_their_bounds(self):
-        subprocess.run([EXPORT_TEST], env={**os.environ, "TENON_EXPORTS": str(self.folder)}, check=True, capture_output=True)
+        subprocess.run(
+            [EXPORT_TEST], env={**os.environ, "TENON_EXPORTS": str(self.folder)}, check=True, capture_output=True
+        )
         models = sorted(self.folder.glob("*.onnx"))
         self.assertGreater(len(models), 100)
         for model in models:
@@ -126,11 +128,26 @@ class Program(unittest.TestCase):
 
     def test_activations_are_covered(self):
         x = np.concatenate([np.linspace(-20, 20, 401), [-18, 1e-39, -1e-30]])[None]
-        for op in ("Sigmoid", "Tanh", "Exp", "Erf", "Sin", "Cos", "Softplus", "Softmax", "Elu", "Selu", "HardSwish", "Gelu"):
+        for op in (
+            "Sigmoid",
+            "Tanh",
+            "Exp",
+            "Erf",
+            "Sin",
+            "Cos",
+            "Softplus",
+            "Softmax",
+            "Elu",
+            "Selu",
+            "HardSwish",
+            "Gelu",
+        ):
             self.assert_bounded(self.model([node(op, "x")], x.shape, opset=20), x, methods=["ibp"])
 
     def test_every_way_of_running_gives_the_same_bits(self):
-        model = self.model([node("MatMul", "x w", "p"), node("Tanh", "p")], ["batch", 300], w=self.random.random((300, 5)) / 99)
+        model = self.model(
+            [node("MatMul", "x w", "p"), node("Tanh", "p")], ["batch", 300], w=self.random.random((300, 5)) / 99
+        )
         x = self.random.random((7, 300))
         for flags in (["--execution", "eager"], ["--arithmetic", "ieee"], ["--threads", "1", "--repeat", "3"]):
             np.testing.assert_array_equal(self.run_tenon(model, x, *flags), self.run_tenon(model, x))
