@@ -52,6 +52,10 @@ foreach name : ['quickstart', 'tensors', 'autograd', 'certificates']
   endif
 endforeach
 
+if fs.exists(shared_dir / 'api' / 'speed.cpp')
+  executable('api_speed', shared_dir / 'api' / 'speed.cpp', dependencies: tenon_dep, cpp_args: '-w', build_by_default: false)
+endif
+
 subdir('static')
 subdir('compile_fail')
 subdir('consumer')

@@ -5,38 +5,12 @@
 #include <range/v3/view/transform.hpp>
 #include <unordered_map>
 
+#include "ir/node_key.hpp"
 #include "ir/rewrite.hpp"
 #include "tenon/ops/functions/arithmetic.hpp"
 #include "tenon/ops/primitives/views.hpp"
 
 namespace tenon::autograd {
-namespace {
-
-template <class T>
-void append_bytes(std::string& key, const T* first, std::size_t count = 1) {
-    key.append(reinterpret_cast<const char*>(first), count * sizeof(T));
-}
-
-/// Equal keys mean equal values. A small tensor gets a new array each time that it is recorded, so its bits count.
-std::string key_of(const Node& node, std::vector<NodeId> parents) {
-    if (node.op.is<prim::Add, prim::Mul>()) std::ranges::sort(parents);
-    std::string key = std::string{node.op.name()} + '\0';
-    key += node.op.bytes();
-    append_bytes(key, parents.data(), parents.size());
-    append_bytes(key, &node.type.dtype);
-    if (!node.has_value()) return key;
-
-    const Array& array = node.value;
-    append_bytes(key, &array.type());
-    const auto by_value = [&]<class T>(T) { append_bytes(key, array.data<T>(), array.size()); };
-    if (array.size() > detail::inline_bytes / sizeof(float) || !visit_builtin(array.dtype(), by_value)) {
-        const auto address = reinterpret_cast<std::uintptr_t>(array.block().get());
-        append_bytes(key, &address);
-    }
-    return key;
-}
-
-}  // namespace
 
 Paths::Paths(std::span<const Value> outputs, std::span<const Value> inputs, std::span<const Value> others,
              Through through)
@@ -76,7 +50,8 @@ void Paths::find_repeats() {
     for (NodeId id = 0; id < size(); ++id) {
         const Node& node = builder_.node(id);
         const bool unique = active_[id] || node.op.is<source::Input, source::Parameter, prim::Alias>();
-        first_[id] = unique ? id : known.try_emplace(key_of(node, ir::pick(first_, node.parents)), id).first->second;
+        first_[id] =
+            unique ? id : known.try_emplace(ir::key_of(node, ir::pick(first_, node.parents)), id).first->second;
     }
 }
 

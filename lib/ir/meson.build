@@ -3,6 +3,7 @@ lib_sources += files(
   'batch.cpp',
   'execution.cpp',
   'graph.cpp',
+  'node_key.cpp',
   'relations.cpp',
   'simplify.cpp',
   'validate.cpp',

@@ -21,19 +21,13 @@ Value least_share(const Value& t, double scale) {
     return where(negative, share, relu(share));
 }
 
-/// A centre inside the interval, and a radius that reaches both ends. A point has no radius.
-struct Ball {
-    Value centre;
-    Value radius;
-
-    explicit Ball(const Bound& x) : centre{x.lower} {
-        if (x.is_point()) return;
-        centre = x.lower + (x.upper - x.lower) * 0.5;
-        radius = above(max(x.upper - centre, centre - x.lower));
-    }
-};
-
 }  // namespace
+
+Ball::Ball(const Bound& x) : centre{x.lower} {
+    if (x.is_point()) return;
+    centre = x.lower + (x.upper - x.lower) * 0.5;
+    radius = above(max(x.upper - centre, centre - x.lower));
+}
 
 double gamma(std::size_t roundings) {
     const double nu = static_cast<double>(roundings) * unit_roundoff;

@@ -11,6 +11,14 @@
 
 namespace tenon::verify {
 
+/// A centre inside the interval, and a radius that reaches both ends. A point has no radius.
+struct Ball {
+    Value centre;
+    Value radius;
+
+    explicit Ball(const bound::Bound& x);
+};
+
 /// At least n u / (1 - n u). Fails if n u is above 1/4.
 double gamma(std::size_t roundings);
 

@@ -13,6 +13,11 @@ auto noise(std::uint64_t seed) {
     return init::uniform<Tensor<float, Lengths...>>(seed, -1, 1);
 }
 
+template <std::size_t Count>
+auto labels() {
+    return Tensor<int, Count>::generate([](std::size_t i) { return i % 10; });
+}
+
 /// The median of five whole runs, each with its compilation, divided by the steps.
 void time_steps(const char* name, const auto& model, auto objective, const auto& dataset, std::size_t steps) {
     const Trainer trainer{model, objective, optim::Adam{.lr = 1e-4}};
@@ -33,6 +38,34 @@ int main() {
                data::from_tensors(noise<4, 2>(2), noise<4, 1>(3)), 100'000);
     constexpr auto mlp = Sequential{Linear<784, 256>{}, ReLU{}, Linear<256, 256>{}, ReLU{}, Linear<256, 10>{}};
     time_steps("mlp", build<float, 784>(mlp, 1), loss::CrossEntropy{},
-               data::from_tensors(noise<128, 784>(2), Tensor<int, 128>::generate([](std::size_t i) { return i % 10; })),
-               500);
+               data::from_tensors(noise<128, 784>(2), labels<128>()), 500);
+
+    constexpr auto cnn = Sequential{Conv2d<1, 16, 3, {.padding = 1}>{},
+                                    ReLU{},
+                                    MaxPool2d<2>{},
+                                    Conv2d<16, 32, 3, {.padding = 1}>{},
+                                    ReLU{},
+                                    MaxPool2d<2>{},
+                                    Flatten{},
+                                    Linear<1568, 128>{},
+                                    ReLU{},
+                                    Linear<128, 10>{}};
+    time_steps("cnn", build<float, 1, 28, 28>(cnn, 1), loss::CrossEntropy{},
+               data::from_tensors(noise<64, 1, 28, 28>(2), labels<64>()), 60);
+
+    constexpr auto block = TransformerBlock<128, 4, 512>{};
+    time_steps("transformer", build<float, 64, 128>(Sequential{block, block}, 1), loss::Mse{},
+               data::from_tensors(noise<16, 64, 128>(2), noise<16, 64, 128>(3)), 30);
+
+    constexpr auto field =
+        Sequential{Linear<2, 32>{}, Tanh{}, Linear<32, 32>{}, Tanh{}, Linear<32, 32>{}, Tanh{}, Linear<32, 1>{}};
+    const auto burgers = [](auto u, auto at) {
+        using autograd::derivative;
+        const Tensor<float, 2> x{1, 0};
+        const Tensor<float, 2> t{0, 1};
+        const float viscosity = 0.01F / std::numbers::pi_v<float>;
+        return mean(
+            square(derivative(u, at, {t}) + u(at) * derivative(u, at, {x}) - viscosity * derivative(u, at, {x, x})));
+    };
+    time_steps("pinn", build<float, 2>(field, 1), burgers, data::from_tensors(noise<1024, 2>(2)), 500);
 }

@@ -115,8 +115,8 @@ TEST_CASE("random graphs") {
         CAPTURE(seed);
         test::Random random{seed};
         const bool awkward = seed % 3 == 2;
-        const Program program =
-            test::random_graph(random, {.longest_axis = 4, .awkward = awkward, .never = {"step_down"}});
+        const Program program = test::random_graph(
+            random, {.longest_axis = 4, .awkward = awkward, .never = {"step_down"}, .conversions = seed % 5 == 0});
         check_bounds(seed % 2 == 0 ? program : tilted(program, random), random, awkward, tally);
     }
     CHECK(tally.checked > 150);

@@ -44,32 +44,36 @@ constexpr auto argmax(const X& x) {
     }
 }
 
+namespace detail {
+
 /// Two operands of one type, or an operand and a number or a rank-0 operand.
 template <class A, class B>
 concept Comparable = (Operand<A> || Operand<B>) && requires(const A& a, const B& b) { less_mask(a, b); };
 
+}  // namespace detail
+
 /// Comparisons of each pair of elements, as `bool`s. With a NaN only `not_equal` is true.
-template <class A, Comparable<A> B>
+template <class A, detail::Comparable<A> B>
 constexpr auto less(const A& a, const B& b) {
     return cast<bool>(less_mask(a, b));
 }
-template <class A, Comparable<A> B>
+template <class A, detail::Comparable<A> B>
 constexpr auto less_equal(const A& a, const B& b) {
     return cast<bool>(max(less_mask(a, b), equal_mask(a, b)));
 }
-template <class A, Comparable<A> B>
+template <class A, detail::Comparable<A> B>
 constexpr auto greater(const A& a, const B& b) {
     return tenon::less(b, a);
 }
-template <class A, Comparable<A> B>
+template <class A, detail::Comparable<A> B>
 constexpr auto greater_equal(const A& a, const B& b) {
     return tenon::less_equal(b, a);
 }
-template <class A, Comparable<A> B>
+template <class A, detail::Comparable<A> B>
 constexpr auto equal(const A& a, const B& b) {
     return cast<bool>(equal_mask(a, b));
 }
-template <class A, Comparable<A> B>
+template <class A, detail::Comparable<A> B>
 constexpr auto not_equal(const A& a, const B& b) {
     return cast<bool>(equal_mask(equal_mask(a, b), 0));
 }

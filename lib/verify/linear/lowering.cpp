@@ -3,7 +3,6 @@
 
 #include "ir/constant_part.hpp"
 #include "tenon/ir/interpreter.hpp"
-#include "verify/linear/ball.hpp"
 #include "verify/linear/jacobians.hpp"
 #include "verify/sums.hpp"
 

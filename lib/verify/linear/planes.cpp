@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "tenon/ops/primitives.hpp"
-#include "verify/linear/ball.hpp"
 #include "verify/linear/network.hpp"
+#include "verify/sums.hpp"
 
 namespace tenon::verify::linear {
 namespace {
