@@ -33,7 +33,8 @@ if host_machine.cpu_family() == 'x86_64'
   x86 = ['-DHWY_COMPILE_ONLY_STATIC', '-maes', '-mpclmul', '-mtune=generic']
   simd_targets += {'avx2': x86 + ['-march=haswell'], 'avx512': x86 + ['-march=skylake-avx512']}
 elif host_machine.cpu_family() == 'aarch64'
-  simd_targets += {'neon': ['-DHWY_COMPILE_ONLY_STATIC', '-march=armv8-a']}
+  # Highway declares its NEON functions with +crypto. The kernels use no such instruction.
+  simd_targets += {'neon': ['-DHWY_COMPILE_ONLY_STATIC', '-march=armv8-a+crypto']}
 endif
 
 simd_libraries = []
@@ -56,6 +57,8 @@ libtenon = library(
   include_directories: lib_includes,
   dependencies: public_dependencies + lib_dependencies,
   link_whole: simd_libraries + element_kernels,
+  # The library calls its own copies of inline functions, whatever flags its users compile theirs with.
+  link_args: cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   version: meson.project_version(),
   install: true,
 )

@@ -8,6 +8,7 @@ lib_sources += files(
   'onnx/arrangements.cpp',
   'onnx/call.cpp',
   'onnx/constants.cpp',
+  'onnx/control.cpp',
   'onnx/elementwise.cpp',
   'onnx/export.cpp',
   'onnx/import.cpp',

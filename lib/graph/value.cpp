@@ -1,6 +1,7 @@
 // The node store behind a graph under construction.
 #include "tenon/graph/value.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "tenon/scalar/environment.hpp"
@@ -73,6 +74,7 @@ Program Builder::finish(std::span<const Value> outputs) const {
     }
 
     Program program;
+    program.nodes.reserve(static_cast<std::size_t>(std::count(live.begin(), live.end(), true)));
     std::vector<NodeId> renamed(nodes.size());
     for (NodeId id = 0; id < nodes.size(); ++id) {
         if (!live[id]) continue;

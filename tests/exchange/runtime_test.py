@@ -152,6 +152,22 @@ class Program(unittest.TestCase):
         for flags in (["--execution", "eager"], ["--arithmetic", "ieee"], ["--threads", "1", "--repeat", "3"]):
             np.testing.assert_array_equal(self.run_tenon(model, x, *flags), self.run_tenon(model, x))
 
+    def test_a_loop_is_unrolled(self):
+        def ends(*pairs):
+            return [helper.make_tensor_value_info(name, kind, []) for name, kind in pairs]
+
+        steps = [
+            node("Gather", "x i", "a"),
+            node("Add", "h a", "s"),
+            node("Tanh", "s", "t"),
+            node("Identity", "c", "d"),
+        ]
+        body = helper.make_graph(steps, "body", ends(("i", 7), ("c", 9), ("h", 1)), ends(("d", 9), ("t", 1), ("s", 1)))
+        loop = helper.make_node("Loop", ["n", "", "zero"], ["last", "y"], body=body)
+        model = self.model([node("Size", "x", "n"), loop], [4], zero=0)
+        x = self.random.random(4, np.float32)
+        np.testing.assert_allclose(self.run_tenon(model, x), runtime(model)(x), rtol=1e-6)
+
     def test_external_weights_stay_in_the_folder(self):
         path = self.model([node("Mul", "x w")], [400], w=np.arange(400))
         onnx.save(onnx.load(path), path, save_as_external_data=True, location="weights.bin")

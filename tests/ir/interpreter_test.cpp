@@ -22,7 +22,7 @@ static_assert(argmax(Tensor<int, 2, 2>{{1, 7}, {7, 2}}).item() == 1);
 static_assert(argmax<0>(Tensor<int, 2, 2>{{1, 7}, {7, 2}}) == Tensor<int, 2>{1, 0});
 static_assert(less_equal(Triple{1, 2, 3}, 2) == Tensor<bool, 3>{true, true, false});
 static_assert(select(greater(Triple{1, 2, 3}, 1), Triple{4, 5, 6}, 0) == Triple{0, 5, 6});
-static_assert(!Comparable<Triple, Tensor<float, 2>> && !Comparable<Triple, Tensor<int, 3>>);
+static_assert(!detail::Comparable<Triple, Tensor<float, 2>> && !detail::Comparable<Triple, Tensor<int, 3>>);
 static_assert(!std::invocable<decltype(rotate), Tensor<float, 2, 2>>);
 
 Array run_plan(const Program& program, const Array& x, const backend::Profile& profile) {

@@ -111,12 +111,12 @@ TEST_CASE("each primitive's relaxation") {
 
 TEST_CASE("random graphs") {
     Tally tally;
-    for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    for (std::uint64_t seed = 0; seed < 350; ++seed) {
         CAPTURE(seed);
         test::Random random{seed};
         const bool awkward = seed % 3 == 2;
         const Program program = test::random_graph(
-            random, {.longest_axis = 4, .awkward = awkward, .never = {"step_down"}, .conversions = seed % 5 == 0});
+            random, {.longest_axis = 4, .awkward = awkward, .never = {"step_down"}, .conversions = seed >= 300});
         check_bounds(seed % 2 == 0 ? program : tilted(program, random), random, awkward, tally);
     }
     CHECK(tally.checked > 150);
@@ -185,6 +185,16 @@ TEST_CASE("where the obvious rule is wrong") {
         const auto bounds = crown_at([](auto x) { return matmul(x, Tensor<float, 1024, 1>::ones()) + 0x1p24F; },
                                      Wide::full(0x1p-8F), Wide::full(0x1p-8F));
         CHECK((bounds.contains(One{0x1p24F}) && bounds.contains(One{0x1p24F + 4})));
+    }
+    SUBCASE("two passes of a layer norm stay near the root of n") {
+        using Pair = Tensor<float, 2>;
+        const auto graph = trace<Pair>([](auto x) { return invoke_primitive<prim::Standardize::with(1e-5)>(x); });
+        const Pair far{1e6F, 1e6F + 0.0625F};
+        const auto bounds = verify::crown(graph, verify::Box{far, far});
+        const Pair computed = Pair::from(test::interpret(graph.program(), {far.array()}));
+        CHECK(amax(abs(computed)).item() > 1.4F);
+        CHECK(bounds.contains(computed));
+        CHECK(amax(bounds.upper).item() < 1.4143F);
     }
     SUBCASE("a coefficient underflows") {
         const Tensor<float, 1, 1> tiny{{0x1p-80F}};

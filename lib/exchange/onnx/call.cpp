@@ -148,4 +148,9 @@ Value take(const Value& x, std::size_t axis, const Value& indices) {
     return dyn::permute(rows, axes.sub(picks, picks + axis) + axes.sub(0, picks) + axes.sub(picks + axis));
 }
 
+Value stack(std::vector<Value> parts, std::size_t axis) {
+    for (Value& part : parts) part = dyn::reshape(part, part.dims().sub(0, axis) + Dims{1} + part.dims().sub(axis));
+    return dyn::concat(parts, axis);
+}
+
 }  // namespace tenon::onnx

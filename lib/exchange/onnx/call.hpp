@@ -15,6 +15,9 @@ using Ints = std::vector<std::int64_t>;
 
 /// The most elements in one value.
 inline constexpr std::size_t element_limit = std::size_t{1} << 30;
+/// The most steps of a sequence or a loop, and the most nodes that unrolling may lead to.
+inline constexpr std::int64_t step_limit = 10'000;
+inline constexpr std::size_t node_limit = 2'000'000;
 
 /// An ONNX value. Integers that are known when loading are held in float64, so that shape arithmetic runs on the
 /// ordinary operations; integer inputs are `int`. A boolean is 0 or 1 in any element type.
@@ -34,9 +37,12 @@ struct Stored {
     Item::Kind kind = Item::real;
 };
 
+/// A graph inside a node. Calling it records its nodes on these arguments.
+using Body = std::function<std::vector<Item>(const std::vector<Item>&)>;
+
 /// Nothing stands for a kind of attribute that no converter reads.
 using Attribute = std::variant<std::monostate, std::int64_t, float, std::string, Ints, std::vector<float>,
-                               std::vector<std::string>, Stored>;
+                               std::vector<std::string>, Stored, Body>;
 
 /// The graph under construction, and which of its values are known when loading.
 class Scope {
@@ -122,9 +128,13 @@ std::vector<Value> broadcast_all(std::vector<Value> values);
 /// The entries of `x` along `axis` that `int` indices name.
 Value take(const Value& x, std::size_t axis, const Value& indices);
 
+/// The parts, side by side along a new axis.
+Value stack(std::vector<Value> parts, std::size_t axis);
+
 /// The results of a node, or its only one.
 struct Results : std::vector<Item> {
     Results() = default;
+    Results(std::vector<Item> items) : vector{std::move(items)} {}
     Results(const Item& only) : vector{only} {}
     Results(const Value& only) : vector{Item{only}} {}
 };
@@ -138,5 +148,6 @@ void add_reductions(Converters& table);
 void add_layers(Converters& table);
 void add_windows(Converters& table);
 void add_recurrences(Converters& table);
+void add_control(Converters& table);
 
 }  // namespace tenon::onnx

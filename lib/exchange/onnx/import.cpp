@@ -20,7 +20,7 @@ const Converters& converters() {
     static const Converters table = [] {
         Converters all;
         for (const auto add : {add_elementwise, add_constants, add_arrangements, add_reductions, add_layers,
-                               add_windows, add_recurrences})
+                               add_windows, add_recurrences, add_control})
             add(all);
         return all;
     }();
@@ -34,6 +34,17 @@ std::string label(const proto::NodeProto& node, int index) {
                        node.op_type(), node.name().empty() ? "" : " ", node.name());
 }
 
+void list_unsupported(const proto::GraphProto& graph, const std::string& within, std::vector<std::string>& list) {
+    for (int i = 0; i < graph.node_size(); ++i) {
+        const proto::NodeProto& node = graph.node(i);
+        if (!is_standard(node.domain()) || !converters().contains(node.op_type()))
+            list.push_back(label(node, i) + within);
+        for (const auto& attribute : node.attribute()) {
+            if (attribute.has_g()) list_unsupported(attribute.g(), " in " + label(node, i) + within, list);
+        }
+    }
+}
+
 class Importer {
 public:
     Importer(const proto::ModelProto& model, std::string folder, const Options& options)
@@ -44,34 +55,55 @@ public:
     }
 
     Program run() {
-        require_operators();
+        std::vector<std::string> unsupported;
+        list_unsupported(graph_, {}, unsupported);
+        if (!unsupported.empty())
+            fail(fmt::format("these operators are not supported:\n  {}", fmt::join(unsupported, "\n  ")));
         if (opset_ < first_opset || opset_ > last_opset)
             fail(fmt::format("it has opset {}, but {} to {} are supported", opset_, first_opset, last_opset));
-        for (const auto& tensor : graph_.initializer()) initializers_[tensor.name()] = &tensor;
+        enter(graph_);
         declare_inputs();
-        for (int i = 0; i < graph_.node_size(); ++i) {
-            try {
-                convert(graph_.node(i));
-            } catch (const Error& error) {
-                fail(label(graph_.node(i), i) + ": " + error.what());
-            }
-        }
         std::vector<Value> outputs;
-        for (const auto& output : graph_.output()) outputs.push_back(returned(find(output.name())));
+        for (const Item& result : convert_all(graph_)) outputs.push_back(returned(result));
         if (outputs.empty()) fail("it has no outputs");
         return scope_.builder().finish(outputs);
     }
 
 private:
-    void require_operators() const {
-        std::vector<std::string> unsupported;
-        for (int i = 0; i < graph_.node_size(); ++i) {
-            const proto::NodeProto& node = graph_.node(i);
-            if (!is_standard(node.domain()) || !converters().contains(node.op_type()))
-                unsupported.push_back(label(node, i));
+    /// The names of one graph. Those of the graphs around it are visible too.
+    struct Names {
+        std::map<std::string, const proto::TensorProto*> initializers;
+        std::map<std::string, Item> items;
+    };
+
+    void enter(const proto::GraphProto& graph) {
+        Names& names = names_.emplace_back();
+        for (const auto& tensor : graph.initializer()) names.initializers[tensor.name()] = &tensor;
+    }
+
+    std::vector<Item> convert_all(const proto::GraphProto& graph) {
+        if ((converted_ += 1 + static_cast<std::size_t>(graph.node_size())) > node_limit)
+            fail(fmt::format("it has more than {} nodes once unrolled", node_limit));
+        for (int i = 0; i < graph.node_size(); ++i) {
+            try {
+                convert(graph.node(i));
+            } catch (const Error& error) {
+                fail(label(graph.node(i), i) + ": " + error.what());
+            }
         }
-        if (!unsupported.empty())
-            fail(fmt::format("these operators are not supported:\n  {}", fmt::join(unsupported, "\n  ")));
+        std::vector<Item> results;
+        for (const auto& output : graph.output()) results.push_back(find(output.name()));
+        return results;
+    }
+
+    std::vector<Item> call_body(const proto::GraphProto& body, const std::vector<Item>& arguments) {
+        if (std::ssize(arguments) != body.input_size())
+            fail(fmt::format("its body takes {} inputs, not {}", body.input_size(), arguments.size()));
+        enter(body);
+        for (std::size_t i = 0; const auto& input : body.input()) names_.back().items[input.name()] = arguments[i++];
+        std::vector<Item> results = convert_all(body);
+        names_.pop_back();
+        return results;
     }
 
     void declare_inputs() {
@@ -79,10 +111,10 @@ private:
         for (const auto& input : graph_.input()) {
             if (const auto fixed = options_.fixed.find(input.name()); fixed != options_.fixed.end()) {
                 const Stored value = stored(fixed->second);
-                items_[input.name()] = {scope_.builder().constant(value.array), value.kind};
-            } else if (!initializers_.contains(input.name())) {
+                names_.back().items[input.name()] = {scope_.builder().constant(value.array), value.kind};
+            } else if (!names_.back().initializers.contains(input.name())) {
                 try {
-                    items_[input.name()] =
+                    names_.back().items[input.name()] =
                         declare(input, count < options_.shapes.size() ? &options_.shapes[count] : nullptr);
                 } catch (const Error& error) {
                     fail(fmt::format("input '{}': {}", input.name(), error.what()));
@@ -93,7 +125,7 @@ private:
         if (!options_.shapes.empty() && options_.shapes.size() != count)
             fail(fmt::format("it has {} inputs, but {} were given", count, options_.shapes.size()));
         for (const auto& [name, value] : options_.fixed) {
-            if (!items_.contains(name)) fail("it has no input '" + name + "' to fix");
+            if (!names_.back().items.contains(name)) fail("it has no input '" + name + "' to fix");
         }
     }
 
@@ -139,17 +171,20 @@ private:
 
     /// An initializer is decoded when it is first used.
     const Item& find(const std::string& name) {
-        if (const auto found = items_.find(name); found != items_.end()) return found->second;
-        const auto tensor = initializers_.find(name);
-        if (tensor == initializers_.end()) fail("nothing before it produces the value '" + name + "'");
-        const Stored value = decode(*tensor->second, folder_);
-        const Builder& builder = scope_.builder();
-        return items_[name] = {
-                   value.kind == Item::real ? builder.parameter(name, value.array) : builder.constant(value.array),
-                   value.kind};
+        for (auto names = names_.rbegin(); names != names_.rend(); ++names) {
+            if (const auto found = names->items.find(name); found != names->items.end()) return found->second;
+            const auto tensor = names->initializers.find(name);
+            if (tensor == names->initializers.end()) continue;
+            const Stored value = decode(*tensor->second, folder_);
+            const Builder& builder = scope_.builder();
+            return names->items[name] = {
+                       value.kind == Item::real ? builder.parameter(name, value.array) : builder.constant(value.array),
+                       value.kind};
+        }
+        fail("nothing before it produces the value '" + name + "'");
     }
 
-    Attribute attribute(const proto::AttributeProto& from) const {
+    Attribute attribute(const proto::AttributeProto& from) {
         switch (from.type()) {
             case proto::AttributeProto::INT: return std::int64_t{from.i()};
             case proto::AttributeProto::FLOAT: return from.f();
@@ -159,6 +194,9 @@ private:
             case proto::AttributeProto::STRINGS:
                 return std::vector<std::string>{from.strings().begin(), from.strings().end()};
             case proto::AttributeProto::TENSOR: return decode(from.t(), folder_);
+            case proto::AttributeProto::GRAPH:
+                return Body{
+                    [this, &from](const std::vector<Item>& arguments) { return call_body(from.g(), arguments); }};
             default: return {};
         }
     }
@@ -183,7 +221,7 @@ private:
             // Only exact arithmetic is folded here. Plans fold the rest, and bounds see its rounding.
             if (result.kind != Item::real && scope_.is_known(result.value))
                 result.value = scope_.constant(scope_.numbers(result.value), result.value.dims());
-            items_[names[i]] = result;
+            names_.back().items[names[i]] = result;
         }
     }
 
@@ -198,8 +236,8 @@ private:
     const Options& options_;
     std::int64_t opset_ = 0;
     Scope scope_;
-    std::map<std::string, const proto::TensorProto*> initializers_;
-    std::map<std::string, Item> items_;
+    std::vector<Names> names_;
+    std::size_t converted_ = 0;
 };
 
 }  // namespace

@@ -8,11 +8,6 @@ namespace {
 /// Entry i of the leading axis.
 Value entry(const Value& x, std::size_t i) { return dyn::reshape(dyn::slice(x, 0, i, 1), x.dims().sub(1)); }
 
-Value stack(std::vector<Value> parts, std::size_t axis) {
-    for (Value& part : parts) part = dyn::reshape(part, part.dims().sub(0, axis) + Dims{1} + part.dims().sub(axis));
-    return dyn::concat(parts, axis);
-}
-
 /// The weights of one direction. Each gate is a sum of its own, so that bounds see all of its terms.
 class Cell {
 public:
@@ -85,7 +80,8 @@ Results unroll(Call& call, const Kind& kind) {
         length_of(call.integer("hidden_size", static_cast<std::int64_t>(call.real(2).dims().back())));
     if (call.has(4) && call.ints(4) != Ints(x.dims()[1], static_cast<std::int64_t>(steps)))
         fail("sequences of different lengths are not supported");
-    if (steps > 10'000) fail("a sequence of more than 10000 steps is too long to unroll");
+    if (steps > step_limit)
+        fail("a sequence of more than " + std::to_string(step_limit) + " steps is too long to unroll");
 
     const std::string direction = call.text("direction", "forward");
     const std::size_t directions = direction == "bidirectional" ? 2 : 1;

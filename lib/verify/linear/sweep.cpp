@@ -341,6 +341,8 @@ private:
     float towards_edge_[width]{};  // radius / |a|, or -1 where the box gave the bound
 };
 
+std::size_t workspace_bytes(const Sweep& sweep) { return Workspace{sweep}.bytes; }
+
 void run(const Sweep& sweep) {
     const std::size_t vectors = (2 * sweep.rows + V::count - 1) / V::count;
     [&]<std::size_t... I>(std::index_sequence<I...>) {
@@ -351,7 +353,6 @@ void run(const Sweep& sweep) {
 }  // namespace
 
 extern const SweepKernel TENON_TARGET;
-constinit const SweepKernel TENON_TARGET{V::count, most_vectors* V::count / 2,
-                                         [](const Sweep& sweep) { return Workspace{sweep}.bytes; }, run};
+constinit const SweepKernel TENON_TARGET{V::count, most_vectors* V::count / 2, workspace_bytes, run};
 
 }  // namespace tenon::verify::linear
