@@ -18,10 +18,16 @@ bool is_addition(const Node& node) { return node.op.is<prim::Add, prim::Sub>(); 
 /// A runtime can fuse a product with an addition through these.
 bool is_relabelling(const Node& node) { return node.op.is<prim::Alias, prim::Detach, prim::Reshape, prim::Permute>(); }
 
-/// Whether the node is a product or a quotient, whose factor a runtime may apply after a matrix product instead.
-bool is_scaled(const Program& program, NodeId id) {
+/// The number of products and quotients in a row that end at the node. A runtime may apply their factors after a
+/// matrix product instead.
+std::size_t scalings(const Program& program, NodeId id) {
     const Node& node = program.nodes[id];
-    return is_relabelling(node) ? is_scaled(program, node.parents[0]) : node.op.is<prim::Mul, prim::Div>();
+    if (is_relabelling(node)) return scalings(program, node.parents[0]);
+    if (!node.op.is<prim::Mul, prim::Div>()) return 0;
+    const auto is_fixed = [&](NodeId parent) {
+        return program.nodes[parent].has_value() || program.nodes[parent].op.is<prim::Broadcast>();
+    };
+    return 1 + scalings(program, node.parents[is_fixed(node.parents[0]) ? 1 : 0]);
 }
 
 /// The number of terms in each result of a primitive that sums, or 0.
@@ -35,6 +41,10 @@ std::size_t own_terms(const Program& program, const Node& node) {
             return 0;
         }
     });
+}
+
+Bound widened(const Bound& x, const Value& by) {
+    return {bound::below(x.lower - by), bound::above(x.upper + by), bound::add_up(x.error, by)};
 }
 
 bool has_subnormal(const Array& array) {
@@ -70,6 +80,7 @@ Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<c
       refine_{std::move(refine)},
       given_{std::move(given)},
       terms_(program.nodes.size()),
+      varies_(program.nodes.size()),
       absorbed_(program.nodes.size()) {
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         const Node& node = program.nodes[id];
@@ -93,23 +104,21 @@ Enclosure::Enclosure(const Program& program, const Builder& builder, std::span<c
 /// a convolution's weights; each counts as two more terms.
 void Enclosure::find_sums() {
     const std::vector<std::size_t> uses = program_->use_counts();
-    std::vector<bool> varies(terms_.size());
     std::vector<bool> has_product(terms_.size());
     for (NodeId id = 0; id < terms_.size(); ++id) {
         const Node& node = program_->nodes[id];
-        varies[id] = node.op.is<source::Input>() ||
-                     std::ranges::any_of(node.parents, [&](NodeId parent) { return varies[parent]; });
+        varies_[id] = node.op.is<source::Input>() ||
+                      std::ranges::any_of(node.parents, [&](NodeId parent) { return varies_[parent]; });
         if (node.is_source() || !node.type.dtype.is_real()) continue;
         terms_[id] = own_terms(*program_, node);
         if (policy_) continue;
         if (node.op.is<prim::Matmul, prim::Conv>()) {
             has_product[id] = true;
-            if (std::ranges::any_of(node.parents, [&](NodeId parent) { return is_scaled(*program_, parent); }))
-                terms_[id] += 4;
+            for (const NodeId parent : node.parents) terms_[id] += 4 * scalings(*program_, parent);
         } else if (node.op.is<prim::Mul, prim::Div>()) {
-            const std::size_t side = node.op.is<prim::Mul>() && !varies[node.parents[0]] ? 1 : 0;
+            const std::size_t side = node.op.is<prim::Mul>() && !varies_[node.parents[0]] ? 1 : 0;
             const NodeId sum = node.parents[side];
-            if (varies[node.parents[1 - side]] || !has_product[sum] || uses[sum] != 1) continue;
+            if (varies_[node.parents[1 - side]] || !has_product[sum] || uses[sum] != 1) continue;
             has_product[id] = absorbed_[sum] = true;
             terms_[id] = terms_[sum] + 2;
         } else if (is_addition(node) || is_relabelling(node)) {
@@ -198,9 +207,11 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
             Bound result = enclose_product(node.op, in[0], in[1], terms, roundings);
             if constexpr (std::same_as<P, prim::Matmul>) {
                 if (!in[0].is_point() && !in[1].is_point())
-                    return within_hulls(primitive, in[0], in[1], roundings, result);
+                    result = within_hulls(primitive, in[0], in[1], roundings, result);
             }
-            return result;
+            const Value lost = moved_loss(id);
+            if (lost) guard(id, largest_part(id), headroom);
+            return lost ? widened(result, lost) : result;
         } else {
             guard(id, bound::magnitude(in[0]), headroom);
             if constexpr (std::same_as<P, prim::Scatter>) {
@@ -233,6 +244,32 @@ Bound Enclosure::enclose_primitive(NodeId id, const P& primitive, const std::vec
     }
 }
 
+Value Enclosure::moved_scale(NodeId id) const {
+    const Node& node = program_->nodes[id];
+    if (is_relabelling(node)) return moved_scale(node.parents[0]);
+    if (!node.op.is<prim::Mul, prim::Div>()) return {};
+    const auto origin = [&](NodeId at) {
+        while (program_->nodes[at].op.is<prim::Broadcast, prim::Reshape>()) at = program_->nodes[at].parents[0];
+        return at;
+    };
+    const auto is_factor = [&](NodeId at) { return !varies_[at] && program_->nodes[origin(at)].type.dims.size() == 1; };
+    const std::size_t side = node.op.is<prim::Mul>() && is_factor(node.parents[0]) ? 0 : 1;
+    if (!is_factor(node.parents[side])) return {};
+
+    const Bound& factor = bounds_[origin(node.parents[side])];
+    const Value most = bound::magnitude(factor);
+    const Value own = dyn::reshape(where(most, max(most, bound::above(1 / bound::mignitude(factor))), 1), {});
+    const Value earlier = moved_scale(node.parents[1 - side]);
+    return earlier ? bound::mul_up(own, earlier) : own;
+}
+
+Value Enclosure::moved_loss(NodeId id) const {
+    const Node& node = program_->nodes[id];
+    if (policy_ || !node.op.is<prim::Matmul>() || (!moved_scale(node.parents[0]) && !moved_scale(node.parents[1])))
+        return {};
+    return bound::mul_up(largest_part(id), underflow_loss(terms_[id]));
+}
+
 Value Enclosure::largest_part(NodeId id) const {
     const Node& node = program_->nodes[id];
     std::vector<Value> sizes;
@@ -243,7 +280,8 @@ Value Enclosure::largest_part(NodeId id) const {
         const Value size = absorbed_[parent] ? largest_part(parent)
                                              : largest(divisor ? bound::above(1 / bound::mignitude(operand))
                                                                : bound::magnitude(operand));
-        sizes.push_back(max(size, 1));
+        const Value scale = node.op.is<prim::Matmul>() ? moved_scale(parent) : Value{};
+        sizes.push_back(scale ? bound::mul_up(max(size, 1), scale) : max(size, 1));
     }
     return sizes.size() == 1   ? sizes[0]
            : is_addition(node) ? max(sizes[0], sizes[1])
@@ -256,8 +294,7 @@ Bound Enclosure::distribute(NodeId id, const std::vector<Bound>& in) {
     // A scaled weight can overflow or underflow where the weight itself does not.
     const Value part = largest_part(id);
     guard(id, part, static_cast<double>(2 * terms_[id]));
-    const Value lost = bound::mul_up(part, underflow_loss(terms_[id]));
-    return {bound::below(scaled.lower - lost), bound::above(scaled.upper + lost), bound::add_up(scaled.error, lost)};
+    return widened(scaled, bound::mul_up(part, underflow_loss(terms_[id])));
 }
 
 Bound Enclosure::share(NodeId id, std::size_t i, const Bound& operand) {
@@ -296,6 +333,7 @@ Bound Enclosure::combine(NodeId id, const Value& weights) {
         const Value scaled = bound::mul_up(bound::magnitude(h), gamma(terms_[id]));
         const Value noise = bound::add_up(product_above(product.op, scaled, bound::magnitude(w), k), underflow_loss(k));
         Bound rest{-noise, noise, noise};
+        if (const Value lost = moved_loss(added ? node.parents[side] : id)) rest = widened(rest, lost);
         if (added) rest = prim::Add::enclose(rest, flat(share(id, 1 - side, bounds_[node.parents[1 - side]])));
         const Bound folded =
             enclose_product(prim::Matmul{{}, !product.op.as<prim::Matmul>().transposed}, c, w, size, 0);

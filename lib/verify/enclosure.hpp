@@ -34,6 +34,8 @@ public:
     const bound::Bound& operator[](NodeId id) const { return bounds_[id]; }
     /// Without a policy, the roundings that the node's rule charged to each term; 0 if it has no terms.
     std::size_t roundings(NodeId id) const { return terms_[id]; }
+    /// What a product can lose to underflow if a runtime applies its operands' scalar factors after it; or empty.
+    Value moved_loss(NodeId id) const;
     const std::vector<Guard>& guards() const { return guards_; }
 
     /// Bounds on `weights` [n, outputs] times the node's flattened value, in exact arithmetic. Where the node is an
@@ -52,6 +54,8 @@ private:
     bound::Bound share(NodeId id, std::size_t i, const bound::Bound& operand);
     /// A constant factor or divisor `id`, which a runtime may fold into the terms of the sum before it.
     bound::Bound distribute(NodeId id, const std::vector<bound::Bound>& in);
+    /// At least each product of the scalar constants that scale a value, and of their reciprocals; empty if none does.
+    Value moved_scale(NodeId id) const;
     /// At least each term of the sum `id`, and each factor of a term.
     Value largest_part(NodeId id) const;
     void find_sums();
@@ -63,6 +67,7 @@ private:
     Refine refine_;
     Override given_;
     std::vector<std::size_t> terms_;  ///< Of the largest sum that the node is a part of, or 0.
+    std::vector<bool> varies_;        ///< Whether the node depends on an input.
     std::vector<bool> absorbed_;      ///< Whether the node's terms may be mixed with its consumer's.
     std::vector<bound::Bound> bounds_;
     std::vector<Guard> guards_;

@@ -126,6 +126,36 @@ class Program(unittest.TestCase):
             np.testing.assert_allclose(self.run_tenon(model, x), [[-1, 1]], atol=0.01)
             self.assertIn("no finite bound", tenon("bound", model, self.box(x, x), status=2))
 
+    def test_the_tanh_of_an_rnn_is_covered(self):
+        model = self.model([node("RNN", "x w r", hidden_size=1)], [1, 64, 1], w=[[[1]]], r=[[[0]]])
+        self.assert_bounded(model, np.linspace(-0.01, 0.01, 64).reshape(1, 64, 1))
+
+    def test_factors_that_move_across_a_product_are_covered(self):
+        nodes = [node("Mul", "x s", "a"), node("MatMul", "a w", "p"), node("Mul", "p s")]
+        self.assert_bounded(self.model(nodes, [1, 1], s=1e-25, w=[[1]]), np.array([[1e30]]))
+        model = self.model(nodes, [1, 1], s=1e20, w=[[1]])
+        self.assertIn("no finite bound", tenon("bound", model, self.box([1e-30], [1e-30]), status=2))
+
+    def test_a_rounded_constant_is_not_folded_into_a_branch(self):
+        choose = [node("Less", "a b", "c"), node("Where", "c x zero")]
+        for first, weights in (
+            (node("Sigmoid", "t", "b"), {"a": 0, "t": -18}),
+            (node("Add", "a t", "b"), {"a": 1, "t": 2**-30}),
+        ):
+            bounds = self.assert_bounded(self.model([first, *choose], [1], zero=0, **weights), np.array([5]))
+            self.assertTrue(bounds["lower"][0] <= 0 and bounds["upper"][0] >= 5)
+
+    def test_what_runtimes_compute_differently_is_refused(self):
+        weights = {"w": [[[1]]], "zero": 0, "end": 100, "step": 0.1, "big": 65536}
+        for cause, nodes in {
+            "skips": [node("Conv", "x w", strides=[4], auto_pad="SAME_UPPER")],
+            "dilated": [node("MaxPool", "x", kernel_shape=[2], dilations=[2], auto_pad="SAME_UPPER")],
+            "rounded": [node("Range", "zero end step")],
+            "rounding": [node("Tanh", "end", "t"), node("Floor", "t")],
+            "32 bits": [node("Cast", "big", "i", to=6), node("Mul", "i i")],
+        }.items():
+            self.assertIn(cause, tenon("info", self.model(nodes, [1, 1, 4], **weights), status=2))
+
     def test_activations_are_covered(self):
         x = np.concatenate([np.linspace(-20, 20, 401), [-18, 1e-39, -1e-30]])[None]
         for op in (

@@ -5,17 +5,44 @@
 
 #include "ir/constant_part.hpp"
 #include "tenon/backend/executable.hpp"
-#include "tenon/ir/arithmetic.hpp"
+#include "tenon/ir/interpreter.hpp"
+#include "tenon/ir/software_types.hpp"
 
 namespace tenon::onnx {
+namespace {
+
+bool fits_int(double x) { return std::abs(x) <= std::numeric_limits<int>::max(); }
+
+}  // namespace
 
 bool Scope::is_known(const Value& x) {
-    while (known_.size() <= x.id()) {
-        const Node& node = builder_.node(known_.size());
-        known_.push_back(!node.op.is<source::Input>() &&
-                         std::ranges::all_of(node.parents, [&](NodeId parent) { return known_[parent]; }));
+    while (fixed_.size() <= x.id()) {
+        const Node& node = builder_.node(fixed_.size());
+        fixed_.push_back(!node.op.is<source::Input>() &&
+                         std::ranges::all_of(node.parents, [&](NodeId parent) { return fixed_[parent]; }));
     }
-    return known_[x.id()];
+    if (!fixed_[x.id()] || x.node().has_value()) return fixed_[x.id()];
+
+    const Program part = ir::constant_part(x).value();
+    const auto never_rounds = [](const Node& node) {
+        using namespace prim;
+        return node.is_source() || node.op.is<Less, Equal, Select, Max, Min, Amax, Neg, Abs, Relu>() ||
+               All::visit<bool>(node.op, []<class P>(const P&) { return P::moves; });
+    };
+    if (std::ranges::all_of(part.nodes, never_rounds)) return true;
+    try {
+        const ir::Arithmetic& rationals = ir::arithmetic<Rational>();
+        const Array exact = rationals.convert(ir::evaluate(part, rationals, {}, {})[part.outputs[0]]);
+        return std::equal(exact.data<Rational>(), exact.data<Rational>() + exact.size(),
+                          rationals.convert(elements(x)).data<Rational>());
+    } catch (const Error&) {
+        return false;  // it is irrational, or not finite
+    }
+}
+
+bool Scope::is_narrow(const Value& x) {
+    return x.dtype() == dtype_of<int> || !is_known(x) ? x.dtype() != dtype_of<double>
+                                                      : std::ranges::all_of(numbers(x), fits_int);
 }
 
 Array Scope::elements(const Value& x) {
@@ -31,8 +58,7 @@ std::vector<double> Scope::numbers(const Value& x) {
 Value Scope::constant(const std::vector<double>& numbers, const Dims& dims, DType dtype) const {
     if (numbers.size() != dims.size())
         fail(fmt::format("{} numbers do not fill the shape {}", numbers.size(), to_string(dims)));
-    const auto fits = [](double x) { return std::abs(x) <= std::numeric_limits<int>::max(); };
-    if (dtype == dtype_of<int> && !std::ranges::all_of(numbers, fits)) fail("an integer does not fit in 32 bits");
+    if (dtype == dtype_of<int> && !std::ranges::all_of(numbers, fits_int)) fail("an integer does not fit in 32 bits");
     return builder_.numbers(dtype, Array::build<double>(dims, [&](double* out) { std::ranges::copy(numbers, out); }));
 }
 
@@ -54,7 +80,7 @@ const Value& Call::real(std::size_t i) const {
 
 std::vector<double> Call::numbers(std::size_t i) const {
     if (!scope.is_known(item(i).value))
-        fail(fmt::format("its input {} must be a constant, but depends on the model's inputs", i));
+        fail(fmt::format("its input {} must be a constant, but depends on the model's inputs or on rounding", i));
     return scope.numbers(item(i).value);
 }
 
@@ -65,11 +91,17 @@ Ints Call::ints(std::size_t i) const {
     return list;
 }
 
+Item Call::arithmetic(Item result) const {
+    const auto wide = [&](const Item& x) { return x.value && x.kind == Item::integer && !scope.is_narrow(x.value); };
+    if (wide(result) || std::ranges::any_of(inputs_, wide)) fail("integer arithmetic beyond 32 bits is not supported");
+    return result;
+}
+
 std::vector<Value> Call::unified(std::size_t first) const {
     DType dtype = item(first).value.dtype();
     for (std::size_t i = count(); i-- > first;) {
         if (item(i).kind != item(first).kind) fail("its inputs have different element types");
-        if (!scope.is_known(item(i).value)) dtype = item(i).value.dtype();
+        if (item(i).kind != Item::real && !scope.is_known(item(i).value)) dtype = item(i).value.dtype();
     }
     std::vector<Value> values;
     for (std::size_t i = first; i < count(); ++i)

@@ -49,18 +49,21 @@ class Scope {
 public:
     const Builder& builder() const { return builder_; }
 
+    /// Whether it depends on no input, and on no rounding: its computed value is its exact one.
     bool is_known(const Value& x);
     /// The elements of a known value.
     Array elements(const Value& x);
     std::vector<double> numbers(const Value& x);
 
     Value constant(const std::vector<double>& numbers, const Dims& dims, DType dtype = dtype_of<double>) const;
+    /// Whether an integer fits in 32 bits. Only then is arithmetic on it the same at every width, and exact here.
+    bool is_narrow(const Value& x);
     /// `x` in another element type.
     Value convert(const Value& x, DType dtype);
 
 private:
     Builder builder_;
-    std::vector<bool> known_;
+    std::vector<bool> fixed_;  ///< Whether a node depends on no input.
 };
 
 class Call {
@@ -85,6 +88,8 @@ public:
     /// An input that must be known when loading.
     std::vector<double> numbers(std::size_t i) const;
     Ints ints(std::size_t i) const;
+    /// `result`. Fails if it or an input is an integer that is not narrow.
+    Item arithmetic(Item result) const;
     /// Inputs from `first` on, in one element type.
     std::vector<Value> unified(std::size_t first = 0) const;
 

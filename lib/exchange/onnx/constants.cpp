@@ -43,7 +43,15 @@ Results range(Call& call) {
     std::vector<double> numbers(static_cast<std::size_t>(count));
     std::ranges::generate(numbers,
                           [start = scalar(0), step = scalar(2), i = 0.0]() mutable { return start + step * i++; });
-    return Item{call.scope.constant(numbers, {numbers.size()}, call.item(0).value.dtype()), call.item(0).kind};
+    const Value steps = call.scope.constant(numbers, {numbers.size()}, call.item(0).value.dtype());
+    // Runtimes add the step again and again, which is the same only if nothing is rounded.
+    const std::vector<double> held = call.scope.numbers(steps);
+    const auto inexact = [step = scalar(2)](double a, double b) {
+        return a + step != b || b - step != a || b - a != step;
+    };
+    if (held != numbers || std::ranges::adjacent_find(held, inexact) != held.end())
+        fail("a range whose steps are rounded is not supported");
+    return call.arithmetic({steps, call.item(0).kind});
 }
 
 Item map_known(const Call& call, double (*function)(double), Item::Kind kind, DType dtype) {
@@ -59,7 +67,7 @@ Item cast_to(Call& call, Item::Kind kind, DType dtype) {
     if (kind == Item::boolean) return {x.kind == kind ? x.value : equal_mask(equal_mask(x.value, 0), 0), kind};
     if (call.scope.is_known(x.value))
         return map_known(call, [](double number) { return std::trunc(number); }, kind, dtype_of<double>);
-    if (x.kind == Item::real) fail("a cast from floating point to integers at run time is not supported");
+    if (x.kind == Item::real) fail("a cast from floating point to integers is supported only on exact constants");
     return {call.scope.convert(x.value, dtype_of<int>), kind};
 }
 
@@ -67,7 +75,7 @@ Results cast(Call& call) {
     switch (const std::int64_t to = call.integer("to")) {  // as TensorProto numbers them
         case 1: return cast_to(call, Item::real, dtype_of<float>);
         case 11: return cast_to(call, Item::real, dtype_of<double>);
-        case 6:
+        case 6: return call.arithmetic(cast_to(call, Item::integer, {}));
         case 7: return cast_to(call, Item::integer, {});
         case 9: return cast_to(call, Item::boolean, {});
         default: fail(fmt::format("a cast to element type {} is not supported", to));

@@ -24,7 +24,7 @@ Item fold_known(const Call& call, double (*function)(double, double)) {
     std::ranges::transform(numbers, call.scope.numbers(in[1]), numbers.begin(), function);
     if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); }))
         fail("its constant result is not finite");
-    return {call.scope.constant(numbers, in[0].dims(), call.item(0).value.dtype()), call.item(0).kind};
+    return call.arithmetic({call.scope.constant(numbers, in[0].dims(), call.item(0).value.dtype()), call.item(0).kind});
 }
 
 Value integer_power(const Value& x, std::size_t exponent) {
@@ -124,6 +124,9 @@ void add_logic(Converters& table) {
         table[name] = [combine](Call& call) {
             const std::vector<Value> in = broadcast_all(call.unified());
             if (in.size() != 2) fail("it takes two inputs");
+            const bool both_wide =
+                call.item(0).kind == Item::integer && !call.scope.is_narrow(in[0]) && !call.scope.is_narrow(in[1]);
+            if (both_wide) fail("a comparison of two integers beyond 32 bits is not supported");
             return Item{combine(in[0], in[1]), Item::boolean};
         };
     };
@@ -151,7 +154,8 @@ void add_logic(Converters& table) {
 void add_elementwise(Converters& table) {
     const auto folding = [&](const char* name, const Op& op) {
         table[name] = [op](Call& call) {
-            return fold(call, [&](const Value& a, const Value& b) { return dyn::apply(op, {a, b}); });
+            const Item result = fold(call, [&](const Value& a, const Value& b) { return dyn::apply(op, {a, b}); });
+            return op.is<prim::Max, prim::Min>() ? result : call.arithmetic(result);
         };
     };
     folding("Add", prim::Add{});
@@ -166,12 +170,13 @@ void add_elementwise(Converters& table) {
                                                : fold_known(call, [](double a, double b) { return std::trunc(a / b); });
     };
     table["Mod"] = [](Call& call) {
-        if (call.flag("fmod")) return fold_known(call, [](double a, double b) { return std::fmod(a, b); });
+        if (call.flag("fmod") || call.item(0).kind == Item::real)
+            return fold_known(call, [](double a, double b) { return std::fmod(a, b); });
         return fold_known(call, [](double a, double b) { return a - b * std::floor(a / b); });
     };
     table["Pow"] = power;
-    table["Neg"] = [](Call& call) { return Item{-fold(call, std::plus{}).value, call.item(0).kind}; };
-    table["Abs"] = [](Call& call) { return Item{abs(fold(call, std::plus{}).value), call.item(0).kind}; };
+    table["Neg"] = [](Call& call) { return call.arithmetic({-fold(call, std::plus{}).value, call.item(0).kind}); };
+    table["Abs"] = [](Call& call) { return call.arithmetic({abs(fold(call, std::plus{}).value), call.item(0).kind}); };
     add_activations(table);
     add_logic(table);
 }

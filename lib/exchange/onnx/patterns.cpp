@@ -47,25 +47,25 @@ Value recognise_layer_norm(Scope& scope, const Value& quotient) {
     const Value x = operand<prim::Sub>(centred);
     const Value deviation = operand<prim::Div>(quotient, 1);
     const Value widened = operand<prim::Sqrt>(origin(deviation));
-    const Value squares = rows_of_mean(scope, operand<prim::Add>(widened));
-    const Value rows = rows_of_mean(scope, operand<prim::Sub>(centred, 1));
-    if (!rows || !squares || squares.dims() != rows.dims() || rows.dims().size() != x.dims().size() ||
-        !origin(rows).is(origin(x)))
-        return quotient;
+    const std::size_t side = rows_of_mean(scope, operand<prim::Add>(widened)) ? 0 : 1;
+    const Value squares = rows_of_mean(scope, operand<prim::Add>(widened, side));
+    if (!x || !squares || squares.dims().size() != x.dims().size()) return quotient;
 
-    // Exporters may compute the centred value twice.
-    const Value again = operand<prim::Square>(origin(squares));
-    const Value epsilon = origin(operand<prim::Add>(widened, 1));
-    const std::size_t length = rows.dims().back();
-    const bool same = again && again.node().op.is<prim::Sub>() && operand<prim::Sub>(again).is(x) &&
-                      origin(operand<prim::Sub>(again, 1)).is(origin(operand<prim::Sub>(centred, 1))) &&
-                      is_per_row(operand<prim::Sub>(again, 1), length);
-    if (!same || !is_per_row(operand<prim::Sub>(centred, 1), length) || !is_per_row(deviation, length) ||
-        !scope.is_known(epsilon) || epsilon.dims().size() != 1) {
+    // Exporters may compute the centred value, or the mean, twice.
+    const std::size_t length = squares.dims().back();
+    const auto centres = [&](const Value& difference) {
+        const Value mean = operand<prim::Sub>(difference, 1);
+        const Value rows = rows_of_mean(scope, mean);
+        return rows && rows.dims() == squares.dims() && operand<prim::Sub>(difference).is(x) &&
+               origin(rows).is(origin(x)) && is_per_row(mean, length);
+    };
+    const Value epsilon = origin(operand<prim::Add>(widened, 1 - side));
+    if (!centres(centred) || !centres(origin(operand<prim::Square>(origin(squares)))) ||
+        !is_per_row(deviation, length) || epsilon.dims().size() != 1 || !scope.is_known(epsilon)) {
         return quotient;
     }
     const auto primitive = prim::Standardize::with(scope.numbers(epsilon)[0], prim::Standardize::one_pass_too);
-    return dyn::reshape(dyn::apply(primitive, {dyn::reshape(x, rows.dims())}), quotient.dims());
+    return dyn::reshape(dyn::apply(primitive, {dyn::reshape(x, squares.dims())}), quotient.dims());
 }
 
 }  // namespace tenon::onnx

@@ -32,7 +32,8 @@ Item reduction(Call& call, const std::function<Value(const Value&)>& reduce) {
         if (!chosen || keeps) result.push_back(chosen ? 1 : x.value.dims()[axis]);
     }
     const Value moved = dyn::permute(x.value, kept + removed);
-    return {dyn::reshape(reduce(dyn::reshape(moved, rows + Dims{moved.dims().size(kept.rank)})), result), x.kind};
+    return call.arithmetic(
+        {dyn::reshape(reduce(dyn::reshape(moved, rows + Dims{moved.dims().size(kept.rank)})), result), x.kind});
 }
 
 /// Before opset 13 a row is all axes from `axis` on. Since then it is that axis alone.

@@ -56,6 +56,9 @@ public:
         for (std::size_t axis = 0; axis < 2 && same(); ++axis) {
             const std::size_t covered =
                 (length(axis) - 1) / slide(axis).stride * slide(axis).stride + slide(axis).span();
+            // Runtimes disagree on where the windows then lie.
+            if (covered + 1 < length(axis))
+                fail("automatic padding with a stride that skips the last elements is not supported");
             share_padding(axis, covered - std::min(covered, length(axis)));
         }
     }
@@ -105,6 +108,8 @@ Results conv_transpose(Call& call) {
 
 /// The window of a pool. With `ceil_mode` it has one more position, unless that would start in the padding.
 Window pool_window(Call& call, Geometry& geometry) {
+    if (geometry.same() && geometry.window.rows.dilation * geometry.window.columns.dilation > 1)
+        fail("automatic padding of a dilated pool is not supported");
     geometry.pad_to_same();
     Window window = geometry.window;
     for (std::size_t axis = 0; axis < 2 && call.flag("ceil_mode"); ++axis) {

@@ -43,7 +43,7 @@ void seal_layer(Draft& layer, std::size_t roundings) {
         const std::size_t own_roundings = plane_roundings(sides[side]);
         Value largest = abs(sides[side].planes[0].intercept);
         for (const Affine& plane : sides[side].planes) largest = max(largest, abs(plane.intercept));
-        // The least normal number that `add_up` brings covers a value that its reader flushes.
+        // Each `add_up` brings the least normal number, which covers an addend or a result that is flushed.
         Value slack = add_up(layer.bound.error, mul_up(largest, gamma(sum_block + own_roundings)));
         if (layer.mass) slack = add_up(slack, mul_up(layer.mass, gamma(roundings + (sloped ? own_roundings : 0))));
         if (own_slack) slack = add_up(slack, own_slack);

@@ -16,6 +16,9 @@ Relaxation intercepts(const Value& lower, const Value& upper, const Value& slack
     return {{Family{{{lower, {}}}}, Family{{{upper, {}}}}}, slack};
 }
 
+/// The size of an operand, so large that one rounding of it also pays for a reader that flushes it.
+Value charged_size(const Bound& x) { return max(magnitude(x), least_normal / unit_roundoff); }
+
 Value plus(const Value& total, const Value& part) { return total ? add_up(total, part) : part; }
 
 /// The value of a node of the graph of bounds, if it depends on no input.
@@ -65,7 +68,7 @@ std::size_t Lowering::lower(NodeId id) {
         } else if constexpr (P::moves || P::linear) {
             return linked(id, in, y, P::moves);
         } else if constexpr (prim::Bilinear<P>) {
-            return product(node.op, in, y, primitive.terms(dims[0], dims[1]), enclosure_->roundings(id));
+            return product(id, in, y, primitive.terms(dims[0], dims[1]));
         } else if constexpr (std::same_as<P, prim::Amax>) {
             return maximum(node.op, in[0], y);
         } else if constexpr (prim::Expanding<P>) {
@@ -114,7 +117,7 @@ std::size_t Lowering::sloped(Relaxation relaxation, const std::vector<Operand>& 
             }
         }
         if (!steepest) continue;
-        draft.mass = add_up(draft.mass, mul_up(above(steepest), magnitude(x)));
+        draft.mass = add_up(draft.mass, mul_up(above(steepest), charged_size(x)));
         if (layer) draft.edges.insert(draft.edges.begin(), {Edge::sloped, *layer});
     }
     if (draft.edges.empty()) return interval(y);
@@ -175,17 +178,20 @@ std::size_t Lowering::linked(NodeId id, const std::vector<Operand>& in, const Bo
 }
 
 /// With centres c, d and radii r, s: ab = a d + c b - cd, give or take rs. A fixed operand has only its centre's term.
-std::size_t Lowering::product(const Op& op, std::vector<Operand> in, Bound y, std::size_t terms,
-                              std::size_t roundings) {
+std::size_t Lowering::product(NodeId id, std::vector<Operand> in, Bound y, std::size_t terms) {
+    const Op& op = program_->nodes[id].op;
+    const std::size_t roundings = enclosure_->roundings(id);
     if (op.is<prim::Conv>()) in[1].second.reset();
     if ((!in[0].second && !in[1].second) || (op.is<prim::Conv>() && op.as<prim::Conv>().form == prim::Conv::weights))
         return interval(y);
     const bool both = in[0].second && in[1].second;
     const std::array balls{Ball{in[0].first}, Ball{in[1].first}};
-    const std::array sizes{magnitude(in[0].first), magnitude(in[1].first)};
+    const auto size_of = [](const Operand& x) { return x.second ? charged_size(x.first) : magnitude(x.first); };
+    const std::array sizes{size_of(in[0]), size_of(in[1])};
 
     const Value mass = product_above(op, sizes[0], sizes[1], terms);
     y.error = add_up(mul_up(mass, gamma(roundings)), underflow_loss(roundings));
+    if (const Value lost = enclosure_->moved_loss(id)) y.error = add_up(y.error, lost);
     const Value zero = dyn::full_like(y.lower, 0);
     Draft draft{y, {}, intercepts(zero, zero), both ? mass + mass : mass};
     for (std::size_t i = 0; i < 2; ++i) {

@@ -37,8 +37,7 @@ private:
     std::size_t sloped(Relaxation relaxation, const std::vector<Operand>& in, const bound::Bound& y);
     std::size_t addition(const std::vector<Operand>& in, const bound::Bound& y);
     std::size_t linked(NodeId id, const std::vector<Operand>& in, const bound::Bound& y, bool moves);
-    std::size_t product(const Op& op, std::vector<Operand> in, bound::Bound y, std::size_t terms,
-                        std::size_t roundings);
+    std::size_t product(NodeId id, std::vector<Operand> in, bound::Bound y, std::size_t terms);
     std::size_t maximum(const Op& op, const Operand& x, const bound::Bound& y);
     std::size_t normalised(const Op& op, const Operand& x, const bound::Bound& y);
 

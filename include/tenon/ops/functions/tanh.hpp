@@ -10,7 +10,7 @@ namespace prim {
 struct Tanh : Elementwise<1> {
     static constexpr std::string_view name = "tanh";
     static constexpr auto curvature = bound::Curvature::convex_then_concave;
-    static constexpr bound::Accuracy accuracy{0x1p-21, 0x1p-100};
+    static constexpr bound::Accuracy accuracy{0x1p-21, 0x1p-22};  // ONNX Runtime's RNN is 3 * 2^-24 off near 0
 
     template <num::Transcendental T>
     static constexpr T value(const T& x) {
