@@ -10,6 +10,9 @@ namespace simd = backend::cpu::HWY_NAMESPACE;
 using simd::unrolled;
 using V = simd::Lanes<float>;
 
+/// For a lambda that holds vectors in registers, and that g++ would otherwise leave out of line.
+#define TENON_INLINED __attribute__((always_inline))
+
 /// A layer's values: `Count` vectors for each element, which hold something only where the element is `active`.
 template <std::size_t Count>
 struct Values {
@@ -49,8 +52,9 @@ template <std::size_t Count, std::size_t Rows>
                 [&](std::size_t v) { sums[i * Count + v] = V::fma(weight, values[v], sums[i * Count + v]); });
         });
     }
-    unrolled<Rows>(
-        [&](std::size_t i) { to.add(results[i].element, [&](std::size_t v) { return sums[i * Count + v]; }); });
+    unrolled<Rows>([&](std::size_t i) TENON_INLINED {
+        to.add(results[i].element, [&](std::size_t v) { return sums[i * Count + v]; });
+    });
 }
 
 /// Room for the lists of one group, and for what is known of each run of terms.

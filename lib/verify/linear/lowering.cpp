@@ -64,6 +64,8 @@ std::size_t Lowering::lower(NodeId id) {
         if constexpr (std::same_as<P, prim::Add>) {
             return addition(in, y);
         } else if constexpr (prim::Pointwise<P>) {
+            if (std::same_as<P, prim::Sub> && !in[1].second)
+                return addition({in[0], {prim::Neg::enclose(in[1].first), std::nullopt}}, y);
             return pointwise(node.op, in, y);
         } else if constexpr (P::moves || P::linear) {
             return linked(id, in, y, P::moves);

@@ -154,6 +154,19 @@ constexpr Curvature opposite(Curvature shape) {
     }
 }
 
+/// Where a bounded function is all but constant, its interval is as good as any plane, and sweeps stop there.
+void flatten_saturated(Relaxation& relaxation, const Bound& x, const Bound& out) {
+    const Value width = out.upper - out.lower;
+    const Value saturated = less_mask(width, min((x.upper - x.lower) * 0x1p-10, 0x1p-14));
+    for (std::size_t side = 0; side < 2; ++side) {
+        for (Affine& plane : relaxation.sides[side].planes) {
+            plane = {where(saturated, side == 0 ? out.lower : out.upper, plane.intercept),
+                     {where(saturated, 0, plane.slopes[0])}};
+        }
+    }
+    relaxation.slack = where(saturated, 0, relaxation.slack);
+}
+
 /// Each computed value is within the node's own round-off. Each computed slope is within 2^-18 of its size, or of 1 for
 /// the bounded functions, whose derivative rules cancel.
 Relaxation smooth(const Function& f, Curvature shape, const Bound& x, const Bound& out) {
@@ -176,6 +189,7 @@ Relaxation smooth(const Function& f, Curvature shape, const Bound& x, const Boun
     const Value slack = bound::add_up(bound::mul_up(out.error, 4),
                                       bound::mul_up(bound::mul_up(steepest, 0x1p-18), bound::above(x.upper - x.lower)));
     result.slack = result.slack ? bound::add_up(result.slack, slack) : slack;
+    if (shape == Curvature::convex_then_concave) flatten_saturated(result, x, out);
     return result;
 }
 

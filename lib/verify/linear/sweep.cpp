@@ -160,18 +160,18 @@ private:
         const Values<Count> own = coefficients(layer);
         Values<Count> parents[2]{};
         unrolled<Edges>([&](std::size_t i) { parents[i] = reach(sweep_.layers[layer.edges[i].parent]); });
-        total(layer, totals_, [&](std::size_t element, V* sums) {
+        total(layer, totals_, [&](std::size_t element, V* sums) TENON_INLINED {
             const bool free = Edges > 0 && is_free(layer, element);
             met_free_ = met_free_ || free;
             if (free && iteration_ == 0) std::memset(ascent(layer, element, 0), 0, 3 * width * sizeof(float));
             V parts[2][Count];
-            unrolled<Count>([&](std::size_t v) {
+            unrolled<Count>([&](std::size_t v) TENON_INLINED {
                 const V coefficient = own.load(element, v);
                 const Planes planes = planes_for<Edges>(layer, element, v, coefficient, free && iteration_ > 0);
                 sums[v] = V::fma(coefficient, planes.intercept, sums[v]);
                 unrolled<Edges>([&](std::size_t i) { parts[i][v] = coefficient * planes.slopes[i]; });
             });
-            unrolled<Edges>([&](std::size_t i) {
+            unrolled<Edges>([&](std::size_t i) TENON_INLINED {
                 const bool flat = !free && layer.sides[0].chosen.slopes[i][element] == 0 &&
                                   layer.sides[1].chosen.slopes[i][element] == 0;
                 if (!flat) parents[i].add(element, [&](std::size_t v) { return parts[i][v]; });
@@ -244,7 +244,7 @@ private:
         std::memcpy(over_ball, totals_, sizeof totals_);
         relax<0>(input);
         const auto sum_of = [&](double* totals, auto term) {
-            total(input, totals, [&](std::size_t element, V* sums) {
+            total(input, totals, [&](std::size_t element, V* sums) TENON_INLINED {
                 unrolled<Count>(
                     [&](std::size_t v) { sums[v] = term(own.load(element, v), V{sweep_.centre[element]}, sums[v]); });
             });
@@ -292,11 +292,11 @@ private:
         for (std::size_t element = 0; element < layer.size; ++element) {
             if (own.active[element] == 0) continue;
             const bool free = Edges > 0 && is_free(layer, element);
-            points(layer).add(element, [&](std::size_t v) {
+            points(layer).add(element, [&](std::size_t v) TENON_INLINED {
                 const V coefficient = own.load(element, v);
                 const auto value_of = [&](const Planes& planes) {
                     V value = planes.intercept;
-                    unrolled<Edges>([&](std::size_t i) {
+                    unrolled<Edges>([&](std::size_t i) TENON_INLINED {
                         const Values<Count> parent = points(sweep_.layers[layer.edges[i].parent]);
                         if (parent.active[element] != 0)
                             value = V::fma(planes.slopes[i], parent.load(element, v), value);
