@@ -7,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -16,7 +15,7 @@ import torchvision
 from torch import nn
 
 
-def networks() -> dict[str, tuple[Any, Any]]:
+def networks() -> dict[str, tuple[nn.Module, torch.Tensor]]:
     layer = nn.TransformerEncoderLayer(64, 4, 128, activation="gelu", batch_first=True)
     encoder = nn.TransformerEncoder(layer, 2, enable_nested_tensor=False)
     return {
@@ -28,7 +27,7 @@ def networks() -> dict[str, tuple[Any, Any]]:
     }
 
 
-def largest_difference(tenon: str, model: Path, x: Any) -> float:
+def largest_difference(tenon: str, model: Path, x: np.ndarray) -> float:
     session = onnxruntime.InferenceSession(model)
     expected = session.run(None, {session.get_inputs()[0].name: x})
     np.save(model.with_name("x.npy"), x)
@@ -37,7 +36,7 @@ def largest_difference(tenon: str, model: Path, x: Any) -> float:
     subprocess.run(
         [tenon, "run", model, "--input", model.with_name("x.npy"), *flags], check=True, stdout=subprocess.DEVNULL
     )
-    return max(float(np.abs(np.load(output) - y).max()) for output, y in zip(outputs, expected))
+    return max(float(np.abs(np.load(output) - y).max()) for output, y in zip(outputs, expected, strict=True))
 
 
 def main(tenon: str) -> int:

@@ -82,8 +82,8 @@ private:
     }
 
     std::vector<Item> convert_all(const proto::GraphProto& graph) {
-        if ((converted_ += 1 + static_cast<std::size_t>(graph.node_size())) > node_limit)
-            fail(fmt::format("it has more than {} nodes once unrolled", node_limit));
+        converted_ += 1 + static_cast<std::size_t>(graph.node_size());
+        if (converted_ > node_limit) fail(fmt::format("it has more than {} nodes once unrolled", node_limit));
         for (int i = 0; i < graph.node_size(); ++i) {
             try {
                 convert(graph.node(i));

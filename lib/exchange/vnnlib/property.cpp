@@ -75,7 +75,8 @@ public:
 
 private:
     void spend(std::size_t work) {
-        if ((spent_ += work) > expansion_limit) fail("its cases, written out, are above the limit on size");
+        spent_ += work;
+        if (spent_ > expansion_limit) fail("its cases, written out, are above the limit on size");
     }
 
     void conjoin(Formula& all, const Formula& next, const Expression& at) {

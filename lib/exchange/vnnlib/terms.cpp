@@ -66,7 +66,9 @@ Dims bracketed(const Expression& word, std::string_view text) {
 
 void Linear::add(const Linear& other, const mpq_class& factor) {
     for (const auto& [variable, coefficient] : other.coefficients) {
-        if ((coefficients[variable] += factor * coefficient) == 0) coefficients.erase(variable);
+        mpq_class& total = coefficients[variable];
+        total += factor * coefficient;
+        if (total == 0) coefficients.erase(variable);
     }
     constant += factor * other.constant;
 }

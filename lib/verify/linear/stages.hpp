@@ -9,7 +9,7 @@ namespace tenon::verify::linear {
 /// Each input and output has an address that never changes.
 class Stages {
 public:
-    Stages(const Program& program, const backend::Options& options);
+    Stages(const Program& whole, const backend::Options& options);
 
     float* input(std::size_t i) const { return inputs_[i]; }
     const float* output(std::size_t i) const { return outputs_[i]; }

@@ -83,7 +83,7 @@ struct Amax : Reduction<Amax> {
 private:
     auto winners_of(const auto& at) const {
         const auto& x = at.in[0];
-        const auto winners = equal_mask(x, dyn::spread(at.out, first, last, x.dims()));
+        auto winners = equal_mask(x, dyn::spread(at.out, first, last, x.dims()));
         if (ties == shared) return winners;
         const Dims places = x.dims().sub(first, last) + Dims::filled(x.rank() - last, 1);
         const auto score = winners * dyn::broadcast_to(dyn::countdown(x.builder(), {x.dtype(), places}), x.dims());
