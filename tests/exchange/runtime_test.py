@@ -156,6 +156,17 @@ class Program(unittest.TestCase):
         }.items():
             self.assertIn(cause, tenon("info", self.model(nodes, [1, 1, 4], **weights), status=2))
 
+    def test_a_gelu_with_a_rough_root_is_covered(self):
+        nodes = [
+            node("Div", "x r", "d"),
+            node("Erf", "d", "e"),
+            node("Add", "e one", "s"),
+            node("Mul", "x s", "p"),
+            node("Mul", "p half"),
+        ]
+        for root in (1.4142, 1.41421, 1.4142135):
+            self.assert_bounded(self.model(nodes, [3], r=root, one=1, half=0.5), np.array([-1, 0.5, 2]))
+
     def test_activations_are_covered(self):
         x = np.concatenate([np.linspace(-20, 20, 401), [-18, 1e-39, -1e-30]])[None]
         for op in (

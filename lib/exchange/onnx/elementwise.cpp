@@ -1,5 +1,5 @@
 // ONNX's elementwise operators.
-#include "exchange/onnx/call.hpp"
+#include "exchange/onnx/patterns.hpp"
 #include "tenon/ops/functions.hpp"
 
 namespace tenon::onnx {
@@ -87,8 +87,8 @@ void add_activations(Converters& table) {
     unary("Reciprocal", prim::Inv{});
     unary("Sin", prim::Sin{});
     unary("Cos", prim::Cos{});
-    unary("Erf", prim::Erf{});
     unary("Softplus", prim::Softplus{});
+    table["Erf"] = [](Call& call) { return erf(cover_rough_gelu(call.scope, call.real(0))); };
     table["Clip"] = clip;
     table["Gelu"] = gelu;
     table["LeakyRelu"] = [](Call& call) {

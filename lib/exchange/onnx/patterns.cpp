@@ -1,4 +1,4 @@
-// Recognising (x - mean x) / sqrt(mean((x - mean x)^2) + epsilon).
+// Recognising a layer norm and a GELU that are written out.
 #include "exchange/onnx/patterns.hpp"
 
 #include "tenon/ops/functions.hpp"
@@ -66,6 +66,17 @@ Value recognise_layer_norm(Scope& scope, const Value& quotient) {
     }
     const auto primitive = prim::Standardize::with(scope.numbers(epsilon)[0], prim::Standardize::one_pass_too);
     return dyn::reshape(dyn::apply(primitive, {dyn::reshape(x, squares.dims())}), quotient.dims());
+}
+
+Value cover_rough_gelu(Scope& scope, const Value& x) {
+    const Value divisor = origin(operand<prim::Div>(x, 1));
+    if (!divisor || divisor.dims().size() != 1 || !scope.is_known(divisor)) return x;
+    const double root = scope.numbers(divisor)[0];
+    if (std::abs(root - std::numbers::sqrt2) > 5e-5 || static_cast<float>(root) == std::numbers::sqrt2_v<float>)
+        return x;
+    // Bounds let these three terms be added in any order, which widens the divisor by 9e-5.
+    const Value large = dyn::full_like(divisor, 256);
+    return operand<prim::Div>(x) / dyn::reshape(divisor + (large - large), {});
 }
 
 }  // namespace tenon::onnx
