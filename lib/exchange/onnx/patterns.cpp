@@ -75,8 +75,8 @@ Value cover_rough_gelu(Scope& scope, const Value& x) {
     if (std::abs(root - std::numbers::sqrt2) > 5e-5 || static_cast<float>(root) == std::numbers::sqrt2_v<float>)
         return x;
     // Bounds let these three terms be added in any order, which widens the divisor by 9e-5.
-    const Value large = dyn::full_like(divisor, 256);
-    return operand<prim::Div>(x) / dyn::reshape(divisor + (large - large), {});
+    const Value nothing = dyn::full_like(divisor, 256) - 256;
+    return operand<prim::Div>(x) / dyn::reshape(divisor + nothing, {});
 }
 
 }  // namespace tenon::onnx
