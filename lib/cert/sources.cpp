@@ -5,6 +5,7 @@
 
 #include "tenon/ops/primitives/training.hpp"
 #include "tenon/scalar/software.hpp"
+#include "verify/ends.hpp"
 
 namespace tenon::cert {
 namespace {
@@ -29,13 +30,7 @@ Sources with_parameters(Sources sources, const Program& program, double radius) 
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         const Node& node = program.nodes[id];
         if (!node.op.is<source::Parameter>() || node.type.dtype != dtype_of<float>) continue;
-        verify::Ends range;
-        range.lower = Array::build<float>(node.type.dims, [&](float* lower) {
-            range.upper = Array::build<float>(node.type.dims, [&](float* upper) {
-                verify::detail::write_ball(node.value.data<float>(), node.value.size(), {radius}, lower, upper);
-            });
-        });
-        sources.push_back({id, range});
+        sources.push_back({id, verify::ball_ends(node.value.data<float>(), node.type.dims, {radius})});
     }
     return sources;
 }

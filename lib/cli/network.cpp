@@ -113,8 +113,7 @@ Outcome info(const Arguments& arguments) {
         outcome.text += fmt::format("  {:<12} {}\n", name, count);
         outcome.json["operations"][std::string{name}] = count;
     }
-    const std::size_t covered =
-        program.nodes.size() - cert::coverage(cert::Registry::standard(), program).missing.size();
+    const std::size_t covered = cert::coverage(cert::Registry::standard(), program).covered;
     outcome.json["nodes"] = program.nodes.size();
     outcome.json["nodes_with_contracts"] = covered;
     outcome.text += fmt::format("contracts cover {} of {} nodes\n", covered, program.nodes.size());

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "tenon/scalar/environment.hpp"
+#include "verify/ends.hpp"
 #include "verify/linear/relaxed.hpp"
 #include "verify/linear/sweeper.hpp"
 
@@ -23,13 +24,6 @@ Program returning(Program program, std::optional<NodeId> node) {
         if (program.nodes[id].type.dtype != dtype_of<float>) fail(program.label(id) + " is not float32");
     }
     return program;
-}
-
-Ends build_ends(const Dims& dims, const auto& fill) {
-    Ends ends;
-    ends.lower = Array::build<float>(
-        dims, [&](float* lower) { ends.upper = Array::build<float>(dims, [&](float* upper) { fill(lower, upper); }); });
-    return ends;
 }
 
 }  // namespace
@@ -164,9 +158,7 @@ Ends CrownPlan::operator()(const Ends& region, const Array& weights) {
 
 Ends CrownPlan::operator()(const Array& centre, double radius, const Array& weights) {
     require_type(centre.type(), {dtype_of<float>, state_->input()}, "the ball's centre");
-    const Ends box = build_ends(centre.dims(), [&](float* lower, float* upper) {
-        detail::write_ball(centre.data<float>(), centre.size(), {.epsilon = radius}, lower, upper);
-    });
+    const Ends box = ball_ends(centre.data<float>(), centre.dims(), {.epsilon = radius});
     return StandardArithmetic::run([&] {
         // A flushed point of the ball can lie just outside it.
         const double reach = radius * (1 + 0x1p-40) + bound::least_normal * static_cast<double>(centre.size());

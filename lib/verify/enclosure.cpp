@@ -308,9 +308,7 @@ Bound Enclosure::combine(NodeId id, const Value& weights) {
     const std::size_t size = node.type.dims.size();
     const Bound c = source_bound(weights, weights);
     const Op times_rows = prim::Matmul{{}, true};
-    const auto flat = [&](const Bound& x) {
-        return Bound{dyn::reshape(x.lower, {size}), dyn::reshape(x.upper, {size}), dyn::reshape(x.error, {size})};
-    };
+    const auto flat = [&](const Bound& x) { return reshaped(x, {size}); };
     Bound result = enclose_product(times_rows, flat(bound::as_interval(bounds_[id])), c, size, 0);
 
     // An affine layer is y = W h + rest, where the rest is the other addend and the rounding of the product.
@@ -328,7 +326,7 @@ Bound Enclosure::combine(NodeId id, const Value& weights) {
         const Bound& input = bounds_[product.parents[0]];
         const Bound& w = bounds_[product.parents[1]];
         const std::size_t k = input.lower.dims().back();
-        const Bound h{dyn::reshape(input.lower, {k}), dyn::reshape(input.upper, {k}), dyn::reshape(input.error, {k})};
+        const Bound h = reshaped(input, {k});
 
         const Value scaled = bound::mul_up(bound::magnitude(h), gamma(terms_[id]));
         const Value noise = bound::add_up(product_above(product.op, scaled, bound::magnitude(w), k), underflow_loss(k));

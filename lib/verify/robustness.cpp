@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "tenon/scalar/environment.hpp"
+#include "verify/ends.hpp"
 
 namespace tenon::verify::detail {
 namespace {
@@ -38,12 +39,7 @@ void RobustnessCounter::flush() {
     const StandardArithmetic standard;
     // A short batch is filled up with copies of its own samples.
     for (std::size_t i = 0; inputs_.size() < batch_size * input_.size(); ++i) inputs_.push_back(inputs_[i]);
-    Ends region;
-    const Dims dims = Dims{batch_size} + input_;
-    region.lower = Array::build<float>(dims, [&](float* lower) {
-        region.upper = Array::build<float>(
-            dims, [&](float* upper) { write_ball(inputs_.data(), inputs_.size(), by_, lower, upper); });
-    });
+    const Ends region = ball_ends(inputs_.data(), Dims{batch_size} + input_, by_);
     const Array differences = Array::build<float>({batch_size, classes_, classes_}, [&](float* out) {
         for (std::size_t row = 0; row < batch_size * classes_; ++row, out += classes_) {
             std::fill_n(out, classes_, 0.0F);

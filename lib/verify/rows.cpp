@@ -8,13 +8,12 @@ namespace tenon::verify {
 
 using namespace bound;
 using prim::along_rows;
+using prim::row_max;
 
 namespace {
 
-Value row_max(const Value& x) { return dyn::amax(x, x.rank() - 1, x.rank()); }
-
 Bound spread(const Bound& each, const Value& like) {
-    return {along_rows(each.lower, like), along_rows(each.upper, like), along_rows(each.error, like)};
+    return each_part(each, [&](const Value& part) { return along_rows(part, like); });
 }
 
 Bound row_total(const Bound& x, std::size_t roundings) {

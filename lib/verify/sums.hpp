@@ -11,6 +11,16 @@
 
 namespace tenon::verify {
 
+/// `x` after a move of its elements.
+template <std::invocable<const Value&> Move>
+bound::Bound each_part(const bound::Bound& x, const Move& move) {
+    return {move(x.lower), move(x.upper), move(x.error)};
+}
+
+inline bound::Bound reshaped(const bound::Bound& x, const Dims& to) {
+    return each_part(x, [&](const Value& part) { return dyn::reshape(part, to); });
+}
+
 /// A centre inside the interval, and a radius that reaches both ends. A point has no radius.
 struct Ball {
     Value centre;

@@ -22,9 +22,6 @@ Program read(const Path& path, const Options& options = {});
 /// Writes opset 17, replacing the file in one step.
 void write(const Program& program, const Path& path);
 
-/// The operators that `read` takes, in alphabetical order.
-std::vector<std::string> operators();
-
 namespace detail {
 
 template <class Signature>

@@ -254,10 +254,4 @@ Program read(const Path& path, const Options& options) {
     }
 }
 
-std::vector<std::string> operators() {
-    std::vector<std::string> names;
-    for (const auto& [name, converter] : converters()) names.push_back(name);
-    return names;
-}
-
 }  // namespace tenon::onnx

@@ -7,9 +7,8 @@ namespace tenon::onnx {
 namespace {
 
 using prim::along_rows;
+using prim::row_max;
 using prim::row_sum;
-
-Value row_max(const Value& x) { return dyn::amax(x, x.rank() - 1, x.rank()); }
 
 /// Moves the chosen axes to the end as one, so that all their terms are one sum, and applies `reduce` to those rows.
 Item reduction(Call& call, const std::function<Value(const Value&)>& reduce) {

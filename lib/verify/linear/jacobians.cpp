@@ -11,8 +11,6 @@ namespace {
 
 using bound::Bound;
 
-Bound each_part(const Bound& x, const auto& move) { return {move(x.lower), move(x.upper), move(x.error)}; }
-
 Bound number_like(const Bound& x, std::size_t number) {
     return Bound::point(dyn::full_like(x.lower, static_cast<double>(number)));
 }

@@ -245,12 +245,10 @@ std::size_t Lowering::normalised(const Op& op, const Operand& x, const Bound& y)
     const std::size_t n = dims.back();
     if (dims.size() * n > std::size_t{1} << 24) return interval(y);
     const Dims rows{dims.size() / n, 1, n};
-    const auto as_rows = [&](const Bound& b) {
-        return Bound{dyn::reshape(b.lower, rows), dyn::reshape(b.upper, rows), dyn::reshape(b.error, rows)};
-    };
-    const Bound out = as_rows(y);
-    const Ball ball{as_rows(x.first)};
-    const Expansion expansion = expand_about(op, as_rows(x.first), ball.centre, out);
+    const Bound in = reshaped(x.first, rows);
+    const Bound out = reshaped(y, rows);
+    const Ball ball{in};
+    const Expansion expansion = expand_about(op, in, ball.centre, out);
     const Ball jacobian{expansion.jacobian};
 
     const Op times = prim::Matmul{{}, true};
@@ -263,7 +261,7 @@ std::size_t Lowering::normalised(const Op& op, const Operand& x, const Bound& y)
                 {{Edge::weighted, *x.second, product_connections(times, rows, weights.dims(), 0), weights}},
                 intercepts(where(narrow, offset.lower, out.lower), where(narrow, offset.upper, out.upper),
                            where(narrow, remainder, 0)),
-                product_above(times, magnitude(as_rows(x.first)), abs(weights), n)});
+                product_above(times, magnitude(in), abs(weights), n)});
 }
 
 }  // namespace tenon::verify::linear

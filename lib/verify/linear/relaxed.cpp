@@ -51,12 +51,10 @@ Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t i
     const std::array input{new_ends(program.nodes[program.inputs[0]].type.dims)};
 
     std::vector<Bound> local(program.nodes.size());
-    std::vector<Bound> before;
     const Enclosure enclosure{program, builder, input, std::nullopt, [&](NodeId id, const Bound& bound) {
                                   Bound passed = bound;
                                   if (survey.tighten[id] != Survey::none) {
                                       checkpoints.push_back({id, survey.tighten[id]});
-                                      before.push_back(bound);
                                       passed = new_ends(bound.lower.dims());
                                   }
                                   local[id] = bound;  // its own layer is swept before it is narrowed
@@ -66,7 +64,6 @@ Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t i
         if (!local[id].lower) local[id] = enclosure[id];
     }
     checkpoints.push_back({target, Survey::all});
-    before.push_back(enclosure[target]);
     varies = survey.varies[target];
 
     Lowering lowering{program, survey, enclosure, local};
@@ -83,8 +80,8 @@ Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t i
         wanted.add(sizes.emplace_back(Check{target, nullptr}).value, largest(bound::magnitude(draft.bound)));
     for (std::size_t i = 0; i < checkpoints.size(); ++i) {
         checkpoints[i].layer = lowering.layer_of[checkpoints[i].node];
-        wanted.add(checkpoints[i].lower, before[i].lower);
-        wanted.add(checkpoints[i].upper, before[i].upper);
+        wanted.add(checkpoints[i].lower, local[checkpoints[i].node].lower);
+        wanted.add(checkpoints[i].upper, local[checkpoints[i].node].upper);
     }
 
     std::vector<std::size_t> readers(drafts.size());

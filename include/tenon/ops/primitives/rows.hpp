@@ -37,8 +37,9 @@ protected:
     }
 };
 
-/// The sum or the mean of each row, and a value for each row repeated along the rows of `like`.
+/// The sum, the maximum or the mean of each row, and a value for each row repeated along the rows of `like`.
 inline Value row_sum(const Value& x) { return dyn::sum(x, x.rank() - 1, x.rank()); }
+inline Value row_max(const Value& x) { return dyn::amax(x, x.rank() - 1, x.rank()); }
 inline Value row_mean(const Value& x) { return row_sum(x) / x.dims().back(); }
 inline Value along_rows(const Value& each, const Value& like) {
     return dyn::spread(each, each.rank(), like.rank(), like.dims());
@@ -58,7 +59,7 @@ struct Softmax : Rowwise<Softmax> {
         for (std::size_t i = 0; i < count; ++i) out[i] = num::div(out[i], total);
     }
     static Value expand(const auto& x) {
-        const auto powers = exp(x - along_rows(dyn::amax(x, x.rank() - 1, x.rank()), x));
+        const auto powers = exp(x - along_rows(row_max(x), x));
         return powers / along_rows(row_sum(powers), x);
     }
     static Value along(const Site& at, const auto& factor) {
