@@ -5,15 +5,18 @@
 
 namespace tenon::prim {
 
-/// Calls `visit(row, chosen)` for each index, with the row of the table that it names. Fails if one is out of range.
-template <std::invocable<std::size_t, std::size_t> Visit>
+/// Calls `visit(row, chosen)` for each index, with the row of the table that it names. Fails if one is out of range,
+/// unless the caller has `Checked` them, as firmware does, which has no way to fail.
+template <bool Checked = false, std::invocable<std::size_t, std::size_t> Visit>
 constexpr void for_each_index(Span<const int> indices, std::size_t shared_axes, std::size_t length, Visit visit) {
     const std::size_t per_table = indices.dims.size(shared_axes);
     for (std::size_t row = 0, rows = indices.dims.size(); row < rows; ++row) {
         const auto index = static_cast<std::size_t>(indices[row]);
-        if (index >= length) {
-            fail("index or label " + std::to_string(indices[row]) + " is out of range for " + std::to_string(length) +
-                 " entries");
+        if constexpr (!Checked) {
+            if (index >= length) {
+                fail("index or label " + std::to_string(indices[row]) + " is out of range for " +
+                     std::to_string(length) + " entries");
+            }
         }
         visit(row, row / per_table * length + index);
     }
@@ -33,12 +36,13 @@ struct Gather : Base<2> {
         const Inferred shared = same_shape(table.sub(0, shared_axes), indices.sub(0, shared_axes));
         return shared.ok ? indices + table.sub(shared_axes + 1) : shared;
     }
-    template <class T>
+    template <class T, bool Checked = false>
     constexpr void run(const Policy& /*policy*/, Span<T> out, Span<const T> table, Span<const int> indices) const {
         const std::size_t width = table.dims.size(shared_axes + 1);
-        for_each_index(indices, shared_axes, table.dims[shared_axes], [&](std::size_t row, std::size_t chosen) {
-            std::copy_n(table.data + chosen * width, width, out.data + row * width);
-        });
+        for_each_index<Checked>(indices, shared_axes, table.dims[shared_axes],
+                                [&](std::size_t row, std::size_t chosen) {
+                                    std::copy_n(table.data + chosen * width, width, out.data + row * width);
+                                });
     }
     Value pull(const auto& at, std::size_t /*i*/, const Value& cotangent) const {
         return dyn::scatter(cotangent, at.in[1], at.in[0].dims()[shared_axes], shared_axes);
@@ -63,11 +67,11 @@ struct Scatter : Base<2> {
         const Inferred leading = same_shape(rows.sub(0, indices.rank), indices);
         return leading.ok ? rows.sub(0, shared_axes) + Dims{length} + rows.sub(indices.rank) : leading;
     }
-    template <class T>
+    template <class T, bool Checked = false>
     constexpr void run(const Policy& /*policy*/, Span<T> out, Span<const T> rows, Span<const int> indices) const {
         const std::size_t width = out.dims.size(shared_axes + 1);
         std::fill_n(out.data, out.dims.size(), T(0));
-        for_each_index(indices, shared_axes, length, [&](std::size_t row, std::size_t chosen) {
+        for_each_index<Checked>(indices, shared_axes, length, [&](std::size_t row, std::size_t chosen) {
             T* total = out.data + chosen * width;
             for (std::size_t i = 0; i < width; ++i) total[i] = static_cast<T>(total[i] + rows[row * width + i]);
         });
