@@ -25,7 +25,8 @@ Program Problem::evaluation() const {
 
 Program Problem::training() const {
     const Inputs in{*this};
-    Training step{in.state, in.state, in.builder.input({dtype_of<int>, {2}}), in.builder.input({dtype, {}})};
+    Training step{in.state, in.state, in.builder.input({dtype_of<int>, {2}}), in.builder.input({dtype, {}}),
+                  in.builder.input({dtype, {}})};
     std::vector<Value> results{loss(in.state.data(), Mode{&step}, in.fields)};
     for (std::size_t i = 0; i < slots.size(); ++i) {
         if (slots[i].role == Role::parameter && !step.updated[i].is(in.state[i]))

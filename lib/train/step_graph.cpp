@@ -51,6 +51,7 @@ Program step_graph(const nn::Problem& problem, std::size_t size, const optim::Ru
     std::vector<Value> inputs = batch_inputs(problem, sample, builder, size);
     inputs.push_back(builder.input({dtype_of<int>, {size, 2}}));
     inputs.push_back(builder.number(static_cast<double>(size), problem.dtype));
+    inputs.push_back(builder.input({problem.dtype, {}}));
     const std::vector<Value> batched = ir::call_batched(sample, builder, inputs, size);
     const Value total = dyn::sum(batched[0]);
 

@@ -10,8 +10,8 @@ namespace tenon::train {
 /// Takes the state and the fields, in evaluation mode.
 Program loss_graph(const nn::Problem& problem, std::size_t size);
 
-/// Takes the state, the fields, a key for each sample, the moments and the coefficients. It returns the next
-/// state and moments. For a search, it returns each parameter's gradient in place of its next value.
+/// Takes the state, the fields, a key for each sample, the steps done, the moments and the coefficients. It returns
+/// the next state and moments. For a search, it returns each parameter's gradient in place of its next value.
 Program step_graph(const nn::Problem& problem, std::size_t size, const optim::Rule& optimizer, const Options& options);
 
 }  // namespace tenon::train

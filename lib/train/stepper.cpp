@@ -26,6 +26,7 @@ Stepper::Stepper(const nn::Problem& problem, const std::vector<data::Column>& co
       keys_(2 * batches_.size_of(0)),
       exact_coefficients_(optimizer.coefficients),
       coefficients_{zeros({problem.dtype, {optimizer.coefficients}})},
+      done_{zeros({problem.dtype, {}})},
       total_{zeros({problem.dtype, {}})} {
     if (optimizer.search && (options.clip_value || options.clip_norm))
         fail("an optimizer that searches, such as L-BFGS, needs the true gradient; leave out clip_value and clip_norm");
@@ -44,6 +45,7 @@ Stepper::Stepper(const nn::Problem& problem, const std::vector<data::Column>& co
     inputs_.resize(inputs_.size() + columns.size());
     const std::size_t key_input = inputs_.size();
     inputs_.push_back(keys_.data());
+    inputs_.push_back(address(done_));
     for (const nn::Slot& slot : problem.slots) {
         if (slot.role != nn::Role::parameter) continue;
         for (const std::string& moment : optimizer.moments) {
@@ -82,6 +84,8 @@ void Stepper::keep(const Type& type) {
 void Stepper::draw(std::size_t done) {
     size_ = batches_.size_of(done);
     batches_.draw(done, fields_);
+    const auto count = static_cast<double>(done);
+    write(&count, done_);
     if (!noisy_) return;
     const std::uint64_t stream = rng::split(rng::mix(~options_.seed), done);  // apart from the streams of the order
     for (std::size_t i = 0; i < 2 * size_; ++i) keys_[i] = static_cast<int>(rng::bits(stream, i));

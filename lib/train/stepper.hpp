@@ -47,6 +47,7 @@ private:
     bool noisy_ = false;
     std::vector<double> exact_coefficients_;
     Array coefficients_;
+    Array done_;
     Array total_;
 
     std::vector<const void*> inputs_;

@@ -164,6 +164,9 @@ class Bound {
 public:
     Bound(const L& layer, const Entry* state, Mode mode = {}) : layer_{layer}, state_{state}, mode_{mode} {}
 
+    /// For an objective that acts otherwise in training.
+    Mode mode() const { return mode_; }
+
     template <class... Args>
     auto operator()(const Args&... args) const {
         return hana::unpack(detail::parts_of(layer_), [&]<class... Parts>(const Parts&... part) {

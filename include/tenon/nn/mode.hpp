@@ -11,6 +11,7 @@ struct Training {
     std::vector<Value> updated;    ///< The same, with the buffers as the step leaves them.
     Value key;                     ///< `int` [2]: a function of the run's seed, the step and the sample's place.
     Value batch_size;              ///< At rank 0, in the model's element type.
+    Value steps_done;              ///< Likewise.
     std::size_t streams = 0;       ///< The noise streams taken so far.
 
     /// The entry of `updated` for a tensor of the state.
@@ -43,6 +44,12 @@ public:
     template <Real T>
     Var<T> batch_size() const {
         return Var<T>{step().batch_size};
+    }
+
+    /// The number of steps that the run has taken before this one.
+    template <Real T>
+    Var<T> steps_done() const {
+        return Var<T>{step().steps_done};
     }
 
     /// Sets a buffer, for later steps, to the batch's mean of `next(its latest value)`.

@@ -15,7 +15,8 @@ struct Problem {
 
     /// From the state and one sample's fields to its loss, in evaluation mode.
     Program evaluation() const;
-    /// The same in training mode. It also takes `Training::key` and `batch_size`, and also returns `Training::updated`.
+    /// The same in training mode. It also takes `Training::key`, `batch_size` and `steps_done`, and also returns
+    /// `Training::updated`.
     Program training() const;
 };
 
