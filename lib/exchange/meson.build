@@ -2,7 +2,7 @@ onnx = declare_dependency(
   compile_args: ['-DONNX_ML=1', '-DONNX_NAMESPACE=onnx'],
   dependencies: [cpp.find_library('onnx_proto'), dependency('protobuf')],
 )
-lib_dependencies += [onnx, dependency('gmpxx')]
+lib_dependencies += onnx
 
 lib_sources += files(
   'onnx/arrangements.cpp',

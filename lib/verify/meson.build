@@ -1,7 +1,9 @@
+lib_dependencies += dependency('gmpxx')
 lib_sources += files(
   'box.cpp',
   'crown.cpp',
   'enclosure.cpp',
+  'formula.cpp',
   'ibp.cpp',
   'linear/draft.cpp',
   'linear/jacobians.cpp',

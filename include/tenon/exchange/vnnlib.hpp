@@ -1,45 +1,16 @@
 // VNN-LIB properties. A file describes the inputs and outputs that must not occur together.
 #pragma once
 
-#include <vector>
-
 #include "tenon/files/path.hpp"
-#include "tenon/verify/box.hpp"
+#include "tenon/verify/property.hpp"
 
 namespace tenon::vnnlib {
 
-/// A rational number, exactly and between its nearest binary32 neighbours.
-struct Number {
-    std::string exact;  ///< Such as "-3/40".
-    float below = 0;
-    float above = 0;
-};
-
-struct Term {
-    bool output = false;
-    std::size_t index = 0;  ///< In row-major order.
-    Number coefficient;
-};
-
-/// The sum of the terms is at most `limit`, or below it if `strict`.
-struct Constraint {
-    std::vector<Term> terms;
-    Number limit;
-    bool strict = false;
-};
-
-/// A box of inputs, with the ways in which a point of it can break the property.
-struct Region {
-    verify::Ends box;  ///< Flat, and rounded outward.
-    /// Any one list will do, with all of its constraints. An empty list always holds.
-    std::vector<std::vector<Constraint>> cases;
-};
-
-struct Property {
-    std::size_t inputs = 0;
-    std::size_t outputs = 0;
-    std::vector<Region> regions;  ///< Those that hold no point are left out.
-};
+using verify::Constraint;
+using verify::Number;
+using verify::Property;
+using verify::Region;
+using verify::Term;
 
 /// Reads VNN-LIB 1.0, or 2.0 with one network, gzipped or not. Every input needs a lower and an upper bound.
 Property read(const Path& path);

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <cmath>
 #include <optional>
 
 namespace tenon::vnnlib {
@@ -63,23 +62,6 @@ Dims bracketed(const Expression& word, std::string_view text) {
 }
 
 }  // namespace
-
-void Linear::add(const Linear& other, const mpq_class& factor) {
-    for (const auto& [variable, coefficient] : other.coefficients) {
-        mpq_class& total = coefficients[variable];
-        total += factor * coefficient;
-        if (total == 0) coefficients.erase(variable);
-    }
-    constant += factor * other.constant;
-}
-
-std::pair<float, float> neighbours(const mpq_class& x) {
-    constexpr float most = std::numeric_limits<float>::max();
-    constexpr float infinity = std::numeric_limits<float>::infinity();
-    const float near = std::clamp(static_cast<float>(x.get_d()), -most, most);
-    const int side = cmp(x, double{near});
-    return {side < 0 ? std::nextafter(near, -infinity) : near, side > 0 ? std::nextafter(near, infinity) : near};
-}
 
 void Declarations::declare(const Expression& command) {
     const std::vector<Expression>& items = command.items;

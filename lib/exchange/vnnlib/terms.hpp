@@ -1,29 +1,15 @@
 // Declarations, and linear terms over the declared variables, in exact arithmetic.
 #pragma once
 
-#include <gmpxx.h>
-
-#include <map>
 #include <unordered_map>
 
 #include "exchange/vnnlib/syntax.hpp"
-#include "tenon/exchange/vnnlib.hpp"
+#include "verify/formula.hpp"
 
 namespace tenon::vnnlib {
 
-/// Whether it is an output, and its index.
-using Variable = std::pair<bool, std::size_t>;
-
-struct Linear {
-    std::map<Variable, mpq_class> coefficients;  ///< None is zero.
-    mpq_class constant;
-
-    /// Adds `factor` times `other`.
-    void add(const Linear& other, const mpq_class& factor);
-};
-
-/// The greatest binary32 number at or below `x`, and the least at or above it. Either may be infinite.
-std::pair<float, float> neighbours(const mpq_class& x);
+using verify::Linear;
+using verify::Variable;
 
 class Declarations {
 public:
