@@ -1,10 +1,9 @@
 // The file format of certificates.
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
+#include "files/json.hpp"
 #include "tenon/cert/certificate.hpp"
-#include "tenon/files/bytes.hpp"
+#include "tenon/files/text.hpp"
 #include "tenon/scalar/environment.hpp"
 
 namespace tenon {
@@ -31,7 +30,6 @@ using nlohmann::json;
 
 constexpr std::string_view format_name = "tenon-certificate";
 constexpr std::size_t file_limit = std::size_t{256} << 20;
-constexpr int depth_limit = 8;
 
 json document_of(const Certificate& certificate) {
     json document = certificate;
@@ -41,10 +39,7 @@ json document_of(const Certificate& certificate) {
 }
 
 Certificate parse(const std::string& text) {
-    const json document = json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*value*/) {
-        if (depth > depth_limit) fail(fmt::format("it nests deeper than {} levels", depth_limit));
-        return true;
-    });
+    const json document = files::parse_json(text);
     if (!document.is_object() || document.value("format", "") != format_name) fail("it is not a Tenon certificate");
     if (document.at("version") != format_version) {
         fail(fmt::format("its format version is {}, but this release reads version {}", document.at("version").dump(),
@@ -68,7 +63,7 @@ void Certificate::save(const Path& path) const {
 
 Certificate Certificate::load(const Path& path) {
     const StandardArithmetic standard;
-    const std::string text = files::read_bytes(path, file_limit);
+    const std::string text = files::read_text(path, {}, file_limit);
     try {
         return parse(text);
     } catch (const json::exception& error) {

@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-std::error_code write_new(const fs::path& path, std::string_view bytes) {
-    const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+std::error_code write_new(const fs::path& path, std::string_view bytes, fs::perms allowed) {
+    const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, static_cast<mode_t>(allowed) & 0666);
     if (file < 0) return last_error();
     std::error_code error;
     while (!bytes.empty() && !error) {
@@ -42,15 +42,29 @@ std::string read_bytes(const Path& path, std::size_t limit) {
     if (!file) refuse(last_error().message());
 
     constexpr unsigned chunk = 1U << 18;
+    constexpr std::size_t unmeasured_limit = 256 * chunk;
     std::string bytes;
     std::error_code no_size;
-    if (const std::uintmax_t stored = fs::file_size(path.text, no_size); !no_size) {
+    const std::uintmax_t stored = fs::file_size(path.text, no_size);
+    if (!no_size) {
         if (stored > limit) refuse_size();
         bytes.reserve(stored + chunk);
     }
     for (int count = 1; count > 0;) {
         const std::size_t size = bytes.size();
         if (size > limit) refuse_size();
+        if (size == unmeasured_limit && !no_size && gzdirect(file.get()) == 0) {
+            // Measure the rest before keeping it, so that a small file cannot claim all memory and then be refused.
+            std::string skipped(chunk, '\0');
+            std::size_t total = size;
+            for (int more = 0; (more = gzread(file.get(), skipped.data(), chunk)) > 0;) {
+                total += static_cast<std::size_t>(more);
+                if (total > limit) refuse_size();
+            }
+            bytes.reserve(total + chunk);
+            gzclearerr(file.get());  // damage is met again
+            if (gzseek(file.get(), static_cast<z_off_t>(size), SEEK_SET) < 0) refuse(last_error().message());
+        }
         bytes.resize(size + chunk);
         count = gzread(file.get(), bytes.data() + size, chunk);
         bytes.resize(size + static_cast<std::size_t>(std::max(count, 0)));
@@ -74,7 +88,7 @@ void write_bytes(const Path& path, std::string_view bytes) {
         fail(fmt::format("cannot write {}: it is not a regular file", path.text));
 
     const fs::path draft = fmt::format("{}.{:08x}.part", target.string(), std::random_device{}());
-    error = write_new(draft, bytes);
+    error = write_new(draft, bytes, old.permissions());  // so the draft of a private file is private
     if (!error && fs::exists(old)) fs::permissions(draft, old.permissions(), error);
     if (!error) fs::rename(draft, target, error);
     if (error) fs::remove(draft, absent);

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "tenon/files/bytes.hpp"
+
 namespace tenon::files {
 namespace {
 
@@ -41,9 +43,12 @@ void require_rank(const std::string& source, std::size_t rank) {
 Array decode(const std::string& source, std::string_view body, const Encoding& encoding, const Dims& dims) {
     const bool narrow = encoding.narrow != Encoding::Narrow::no;
     std::size_t bytes = narrow ? 2 : encoding.dtype.bits / 8;
-    for (const std::size_t length : dims) {
-        if (__builtin_mul_overflow(bytes, length, &bytes))
-            fail(fmt::format("{}: the shape {} is too large", source, to_string(dims)));
+    // An empty axis counts as 1 here, so that it cannot excuse lengths that no file could fill.
+    for (std::size_t most = bytes; const std::size_t length : dims) {
+        if (__builtin_mul_overflow(most, std::max<std::size_t>(length, 1), &most) || most > size_limit)
+            fail(fmt::format("{}: the shape {} is too large; the limit is {} bytes", source, to_string(dims),
+                             size_limit));
+        bytes *= length;
     }
     if (bytes != body.size()) {
         fail(fmt::format("{}: {}{} takes {} bytes, but the file has {}", source,

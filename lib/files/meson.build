@@ -6,6 +6,8 @@ lib_sources += files(
   'elements.cpp',
   'idx.cpp',
   'image.cpp',
+  'json.cpp',
+  'markup.cpp',
   'npy.cpp',
   'safetensors.cpp',
   'text.cpp',

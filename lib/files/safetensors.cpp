@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 
 #include <boost/endian/conversion.hpp>
-#include <nlohmann/json.hpp>
 
 #include "files/elements.hpp"
+#include "files/json.hpp"
 #include "tenon/files/bytes.hpp"
 
 namespace tenon::files {
@@ -71,7 +71,12 @@ NamedArrays read_safetensors(const Path& path) try {
     if (length > header_limit)
         fail(fmt::format("{}: its header of {} bytes is above the limit of {}", path.text, length, header_limit));
     if (length > file.size() - length_bytes) fail(path.text + ": the safetensors header is cut short");
-    Json header = Json::parse(std::string_view{file}.substr(length_bytes, length));
+    Json header;
+    try {
+        header = parse_json(std::string_view{file}.substr(length_bytes, length));
+    } catch (const Error& error) {
+        fail(path.text + ", header: " + error.what());
+    }
 
     NamedArrays arrays;
     if (!header[metadata_key].is_null()) header[metadata_key].get_to(arrays.metadata);

@@ -1,5 +1,6 @@
 lib_sources += files(
   'checkpoint.cpp',
+  'curve.cpp',
   'engine.cpp',
   'evaluator.cpp',
   'fit.cpp',

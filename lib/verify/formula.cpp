@@ -40,11 +40,14 @@ std::vector<Constraint> constraints(const Formula::Atoms& atoms) {
 
 /// A region with no cases yet; or nothing, if the bounds contradict each other.
 std::optional<Region> region(const Formula::Atoms& atoms, std::size_t inputs) {
+    // With fewer bounds than inputs, one of the first few inputs lacks one, so the rest need no room.
+    inputs = std::min(inputs, atoms.size() + 1);
     std::vector<std::optional<mpq_class>> lower(inputs);
     std::vector<std::optional<mpq_class>> upper(inputs);
     for (const Atom* atom : atoms) {
         if (!atom->bounds_an_input()) continue;
         const auto& [variable, coefficient] = *atom->form.coefficients.begin();
+        if (variable.second >= inputs) continue;
         mpq_class limit = -atom->form.constant / coefficient;
         std::optional<mpq_class>& end = (coefficient > 0 ? upper : lower)[variable.second];
         if (!end || (coefficient > 0 ? limit < *end : limit > *end)) end = std::move(limit);
@@ -90,6 +93,7 @@ void Expansion::spend(std::size_t work) {
 Formula Expansion::at_most(const Linear& a, const Linear& b, bool strict, bool negated) {
     Atom atom{negated ? b : a, strict != negated};
     atom.form.add(negated ? a : b, -1);
+    spend(4 * atom.form.coefficients.size());
     if (!atom.form.coefficients.empty()) return {{&atoms_.emplace_back(std::move(atom))}};
     return Formula::of(atom.strict ? atom.form.constant < 0 : atom.form.constant <= 0);
 }

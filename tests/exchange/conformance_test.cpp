@@ -21,7 +21,8 @@ tenon::onnx::Stored read_tensor(const fs::path& folder, const std::string& what,
     const bool parsed =
         tensor.ParseFromString(tenon::files::read_bytes(folder / (what + "_" + std::to_string(i) + ".pb")));
     REQUIRE(parsed);
-    return tenon::onnx::decode(tensor, {});
+    tenon::onnx::Folder beside{folder};
+    return tenon::onnx::decode(tensor, beside);
 }
 
 bool close(const Array& actual, const Array& expected) {

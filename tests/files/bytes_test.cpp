@@ -1,8 +1,11 @@
 // Whole files, and IDX.
 #include "tenon/files/bytes.hpp"
 
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <zlib.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "support/checks.hpp"
@@ -22,6 +25,42 @@ TEST_CASE("a write replaces the file through a link, and a failed one names the 
     CHECK_THROWS_WITH(files::write_bytes(scratch("missing/file"), ""), Contains("No such file"));
     CHECK_THROWS_WITH((void)files::read_bytes(scratch("missing")), Contains("No such file"));
     CHECK_THROWS_WITH((void)files::read_bytes(scratch("")), Contains("directory"));
+}
+
+TEST_CASE("running out of room, or being killed half way, leaves the old file whole") {
+    for (const bool killed : {false, true}) {
+        const std::filesystem::path folder = scratch(killed ? "killed" : "full");
+        std::filesystem::create_directory(folder);
+        files::write_bytes(folder / "model", "old");
+        if (fork() == 0) {
+            const rlimit room{1000, 1000};
+            setrlimit(RLIMIT_FSIZE, &room);
+            (void)std::signal(SIGXFSZ, killed ? [](int) { (void)raise(SIGKILL); } : SIG_IGN);
+            try {
+                files::write_bytes(folder / "model", std::string(5000, 'x'));
+            } catch (const Error&) {
+                _exit(2);
+            }
+            _exit(0);
+        }
+        int status = 0;
+        wait(&status);
+        CHECK((killed ? WTERMSIG(status) == SIGKILL : WEXITSTATUS(status) == 2));
+        CHECK(files::read_bytes(folder / "model") == "old");
+        if (!killed) CHECK(std::distance(std::filesystem::directory_iterator{folder}, {}) == 1);
+    }
+}
+
+TEST_CASE("a gzip file that is measured before it is kept comes whole") {
+    const std::string block(1 << 20, 'x');
+    gzFile file = gzopen(scratch("long.gz").c_str(), "wb1");
+    for (int i = 0; i < 65; ++i) gzwrite(file, block.data(), static_cast<unsigned>(block.size()));
+    gzputs(file, "end");
+    gzclose(file);
+    const std::string bytes = files::read_bytes(scratch("long.gz"));
+    CHECK((bytes.size() == (65U << 20) + 3 && bytes.ends_with("xend")));
+    std::filesystem::resize_file(scratch("long.gz"), std::filesystem::file_size(scratch("long.gz")) - 9);
+    CHECK_THROWS_WITH((void)files::read_bytes(scratch("long.gz")), Contains("cut short"));
 }
 
 TEST_CASE("gzip is read, within the limit and only if it is whole") {

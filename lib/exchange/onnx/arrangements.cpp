@@ -10,7 +10,7 @@ namespace {
 /// Entry i along `axis` is entry `source(i)` of `x`.
 Value pick(const Call& call, const Value& x, std::size_t axis, std::size_t count,
            const std::function<std::int64_t(std::int64_t)>& source) {
-    std::vector<double> indices(count);
+    std::vector<double> indices = call.scope.table(count);
     for (std::size_t i = 0; i < count; ++i) indices[i] = static_cast<double>(source(static_cast<std::int64_t>(i)));
     return take(x, axis, call.scope.constant(indices, {count}, dtype_of<int>));
 }
@@ -51,6 +51,7 @@ Value squeeze(Call& call, const Value& x) {
 Value unsqueeze(Call& call, const Value& x) {
     const Ints axes = call.list("axes", 1).value_or(Ints{});
     const std::size_t rank = x.rank() + axes.size();
+    if (rank > max_rank) fail(fmt::format("rank {} is above the limit of {}", rank, max_rank));
     Dims dims;
     for (std::size_t axis = 0, old = 0; axis < rank; ++axis)
         dims.push_back(names(axes, axis, rank) ? 1 : x.dims()[old++]);
@@ -66,6 +67,7 @@ Value transpose(Call& call, const Value& x) {
 
 Value slice(Call& call, const Value& whole) {
     const Ints starts = call.list("starts", 1).value_or(Ints{});
+    if (starts.size() > whole.rank()) fail("it names more axes than its input has");
     const Ints ends = call.list("ends", 2).value_or(Ints{});
     const auto axes = call.list("axes", 3);
     const Ints steps = call.has(4) ? call.ints(4) : Ints(starts.size(), 1);
@@ -166,7 +168,7 @@ Value triangle(Call& call, const Value& x) {
     if (x.rank() < 2 || shift.size() != 1) fail("it takes matrices and one diagonal");
     const Dims matrix = x.dims().sub(x.rank() - 2);
     const bool upper = call.flag("upper", true);
-    std::vector<double> kept(matrix.size());
+    std::vector<double> kept = call.scope.table(matrix.size());
     for (std::size_t i = 0; i < kept.size(); ++i) {
         const std::int64_t diagonal =
             static_cast<std::int64_t>(i % matrix[1]) - static_cast<std::int64_t>(i / matrix[1]);
@@ -205,7 +207,7 @@ Results split(Call& call) {
     const auto sizes = call.list("split", 1);
     const std::size_t parts =
         sizes ? sizes->size() : length_of(call.integer("num_outputs", static_cast<std::int64_t>(call.wanted)));
-    if (parts > std::max(length, call.wanted)) fail("it has more parts than elements");
+    if (parts > std::max<std::size_t>(call.wanted, step_limit)) fail("it has more parts than outputs");
     Results results;
     std::size_t start = 0;
     for (std::size_t i = 0; i < parts; ++i) {

@@ -11,6 +11,10 @@
 namespace tenon::onnx {
 namespace {
 
+// In scalar operations.
+constexpr std::size_t node_cost = 64;
+constexpr std::size_t rational_cost = 16;
+
 bool fits_int(double x) { return std::abs(x) <= std::numeric_limits<int>::max(); }
 
 }  // namespace
@@ -22,19 +26,36 @@ bool Scope::is_known(const Value& x) {
                          std::ranges::all_of(node.parents, [&](NodeId parent) { return fixed_[parent]; }));
     }
     if (!fixed_[x.id()] || x.node().has_value()) return fixed_[x.id()];
+    if (!exact_.contains(x.id())) exact_[x.id()] = is_exact(x);
+    return exact_[x.id()];
+}
 
-    const Program part = ir::constant_part(x).value();
+bool Scope::is_exact(const Value& x) {
+    const auto part = std::make_shared<const Program>(ir::constant_part(x).value());
+    spend(part->nodes.size(), node_cost);
     const auto never_rounds = [](const Node& node) {
         using namespace prim;
         return node.is_source() || node.op.is<Less, Equal, Select, Max, Min, Amax, Neg, Abs, Relu>() ||
                All::visit<bool>(node.op, []<class P>(const P&) { return P::moves; });
     };
-    if (std::ranges::all_of(part.nodes, never_rounds)) return true;
-    try {
-        const ir::Arithmetic& rationals = ir::arithmetic<Rational>();
-        const Array exact = rationals.convert(ir::evaluate(part, rationals, {}, {})[part.outputs[0]]);
+    if (std::ranges::all_of(part->nodes, never_rounds)) return true;
+
+    spend(*part, rational_cost);
+    const Array computed = elements(x);
+    const ir::Arithmetic& rationals = ir::arithmetic<Rational>();
+    const auto same = [&](const Array& a, const Array& b) {
+        const Array exact = rationals.convert(a);
         return std::equal(exact.data<Rational>(), exact.data<Rational>() + exact.size(),
-                          rationals.convert(elements(x)).data<Rational>());
+                          rationals.convert(b).data<Rational>());
+    };
+    try {
+        ir::Execution run{part, {.reals = &rationals}, {}};
+        while (!run.done()) {
+            run.step();
+            // Stopping where float64 would round also keeps the rationals short.
+            if (!same(run.value(), ir::arithmetic<double>().convert(run.value()))) return false;
+        }
+        return same(run.results()[0], computed);
     } catch (const Error&) {
         return false;  // it is irrational, or not finite
     }
@@ -47,10 +68,43 @@ bool Scope::is_narrow(const Value& x) {
 
 Array Scope::elements(const Value& x) {
     if (x.node().has_value()) return x.node().value;
-    return backend::Executable{ir::constant_part(x).value(), {.threads = 1}}.run({})[0];
+    const Program part = ir::constant_part(x).value();
+    spend(part, 1);
+    return backend::Executable{part, {.threads = 1}}.run({})[0];
+}
+
+void Scope::spend(std::size_t count, std::size_t each) {
+    if (count > table_limit)
+        fail(fmt::format("a value of {} elements is computed when loading; the limit is {}", count, table_limit));
+    spent_ += count * std::min(each, work_limit + 1);
+    if (spent_ > work_limit)
+        fail(fmt::format("its constants take more than the limit of {} operations to compute", work_limit));
+}
+
+void Scope::spend(const Program& part, std::size_t each) {
+    spend(part.nodes.size(), node_cost);
+    for (const Node& node : part.nodes) {
+        if (node.is_source()) {
+            spent_ += (each - 1) * node.type.dims.size();
+            continue;
+        }
+        const Dims& first = part.nodes[node.parents.front()].type.dims;
+        const Dims& last = part.nodes[node.parents.back()].type.dims;
+        const auto terms = prim::All::visit<std::size_t>(node.op, [&]<class P>(const P& primitive) -> std::size_t {
+            if constexpr (prim::Bilinear<P>) return primitive.terms(first, last);
+            return 1;
+        });
+        spend(node.type.dims.size(), each * std::max<std::size_t>(terms, 1));
+    }
+}
+
+std::vector<double> Scope::table(std::size_t count, std::size_t each) {
+    spend(count, each);
+    return std::vector<double>(count);
 }
 
 std::vector<double> Scope::numbers(const Value& x) {
+    spend(1, x.dims().size());
     const Array wide = ir::arithmetic<double>().convert(elements(x));
     return {wide.data<double>(), wide.data<double>() + wide.size()};
 }
@@ -87,7 +141,10 @@ std::vector<double> Call::numbers(std::size_t i) const {
 Ints Call::ints(std::size_t i) const {
     if (item(i).kind == Item::real) fail(fmt::format("its input {} is not an integer", i));
     Ints list;
-    for (const double x : numbers(i)) list.push_back(static_cast<std::int64_t>(std::clamp(x, -0x1p60, 0x1p60)));
+    for (const double x : numbers(i)) {
+        if (std::isnan(x)) fail(fmt::format("its input {} is not a number", i));
+        list.push_back(static_cast<std::int64_t>(std::clamp(x, -0x1p60, 0x1p60)));
+    }
     return list;
 }
 
@@ -133,6 +190,10 @@ std::size_t length_of(std::int64_t length) {
     if (length < 0 || static_cast<std::size_t>(length) > element_limit)
         fail(fmt::format("the length {} is not in [0, {}]", length, element_limit));
     return static_cast<std::size_t>(length);
+}
+
+void require_within_node_limit(const Value& latest) {
+    if (latest.id() > node_limit) fail(fmt::format("it has more than {} nodes once unrolled", node_limit));
 }
 
 Dims dims_of(const Ints& lengths) {

@@ -18,6 +18,9 @@ inline constexpr std::size_t element_limit = std::size_t{1} << 30;
 /// The most steps of a sequence or a loop, and the most nodes that unrolling may lead to.
 inline constexpr std::int64_t step_limit = 10'000;
 inline constexpr std::size_t node_limit = 2'000'000;
+/// The most elements in a value that is computed when loading, and the most work on all such values.
+inline constexpr std::size_t table_limit = std::size_t{1} << 24;
+inline constexpr std::size_t work_limit = std::size_t{1} << 28;
 
 /// An ONNX value. Integers that are known when loading are held in float64, so that shape arithmetic runs on the
 /// ordinary operations; integer inputs are `int`. A boolean is 0 or 1 in any element type.
@@ -61,8 +64,18 @@ public:
     /// `x` in another element type.
     Value convert(const Value& x, DType dtype);
 
+    /// Zeros for a converter to fill, at a cost of `each` an element. Fails past the limits.
+    std::vector<double> table(std::size_t count, std::size_t each = 1);
+
 private:
+    void spend(std::size_t count, std::size_t each);
+    /// Charges for computing each node of `part`, at `each` a scalar operation.
+    void spend(const Program& part, std::size_t each);
+    bool is_exact(const Value& x);
+
     Builder builder_;
+    std::size_t spent_ = 0;
+    std::map<NodeId, bool> exact_;
     std::vector<bool> fixed_;  ///< Whether a node depends on no input.
 };
 
@@ -124,6 +137,8 @@ std::size_t axis_of(std::int64_t axis, std::size_t rank);
 /// Fails if a length is negative, or the size is above the limit.
 Dims dims_of(const Ints& lengths);
 std::size_t length_of(std::int64_t length);
+/// Fails if too many nodes come before `latest`.
+void require_within_node_limit(const Value& latest);
 
 /// NumPy's broadcasting.
 Dims broadcast_shape(const Dims& a, const Dims& b);

@@ -40,7 +40,7 @@ Results range(Call& call) {
     };
     const double count = std::max(std::ceil((scalar(1) - scalar(0)) / scalar(2)), 0.0);
     if (!(count <= element_limit)) fail("its length is above the limit");
-    std::vector<double> numbers(static_cast<std::size_t>(count));
+    std::vector<double> numbers = call.scope.table(static_cast<std::size_t>(count));
     std::ranges::generate(numbers,
                           [start = scalar(0), step = scalar(2), i = 0.0]() mutable { return start + step * i++; });
     const Value steps = call.scope.constant(numbers, {numbers.size()}, call.item(0).value.dtype());

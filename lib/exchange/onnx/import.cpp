@@ -169,13 +169,19 @@ private:
         }
     }
 
+    /// Once for each tensor, however often a loop meets it.
+    const Stored& decoded(const proto::TensorProto& tensor) {
+        if (!decoded_.contains(&tensor)) decoded_[&tensor] = decode(tensor, folder_);
+        return decoded_[&tensor];
+    }
+
     /// An initializer is decoded when it is first used.
     const Item& find(const std::string& name) {
         for (auto names = names_.rbegin(); names != names_.rend(); ++names) {
             if (const auto found = names->items.find(name); found != names->items.end()) return found->second;
             const auto tensor = names->initializers.find(name);
             if (tensor == names->initializers.end()) continue;
-            const Stored value = decode(*tensor->second, folder_);
+            const Stored& value = decoded(*tensor->second);
             const Builder& builder = scope_.builder();
             return names->items[name] = {
                        value.kind == Item::real ? builder.parameter(name, value.array) : builder.constant(value.array),
@@ -193,7 +199,7 @@ private:
             case proto::AttributeProto::FLOATS: return std::vector<float>{from.floats().begin(), from.floats().end()};
             case proto::AttributeProto::STRINGS:
                 return std::vector<std::string>{from.strings().begin(), from.strings().end()};
-            case proto::AttributeProto::TENSOR: return decode(from.t(), folder_);
+            case proto::AttributeProto::TENSOR: return decoded(from.t());
             case proto::AttributeProto::GRAPH:
                 return Body{
                     [this, &from](const std::vector<Item>& arguments) { return call_body(from.g(), arguments); }};
@@ -216,6 +222,7 @@ private:
             fail(fmt::format("it has {} outputs, but only {} are supported", names.size(), results.size()));
         for (std::size_t i = 0; i < names.size(); ++i) {
             Item result = results[i];
+            require_within_node_limit(result.value);
             dims_of({result.value.dims().begin(), result.value.dims().end()});
             if (result.kind == Item::real) result.value = recognise_layer_norm(scope_, result.value);
             // Only exact arithmetic is folded here. Plans fold the rest, and bounds see its rounding.
@@ -232,7 +239,8 @@ private:
     }
 
     const proto::GraphProto& graph_;
-    std::string folder_;
+    Folder folder_;
+    std::map<const proto::TensorProto*, Stored> decoded_;
     const Options& options_;
     std::int64_t opset_ = 0;
     Scope scope_;

@@ -106,6 +106,7 @@ Results unroll(Call& call, const Kind& kind) {
             const std::size_t t = d == 1 || direction == "reverse" ? steps - 1 - i : i;
             kind.step(cell, entry(x, t), state);
             outputs[t] = state[0];
+            require_within_node_limit(state[0]);
         }
         sequences.push_back(stack(outputs, 0));
         for (std::size_t i = 0; i < kind.states; ++i) finals[i].push_back(state[i]);

@@ -82,7 +82,8 @@ void add_reductions(Converters& table) {
         call.ints(0);  // it serves shape arithmetic
         return reduction(call, [&](const Value& x) {
             const std::vector<double> numbers = call.scope.numbers(x);
-            std::vector<double> products(x.dims().size(0, x.rank() - 1), 1);
+            std::vector<double> products = call.scope.table(x.dims().size(0, x.rank() - 1));
+            std::ranges::fill(products, 1);
             for (std::size_t i = 0; i < numbers.size(); ++i) products[i / x.dims().back()] *= numbers[i];
             return call.scope.constant(products, x.dims().sub(0, x.rank() - 1));
         });

@@ -18,12 +18,14 @@ using proto::TensorProto;
 
 static_assert(std::endian::native == std::endian::little, "ONNX stores little-endian elements");
 
+constexpr std::uint64_t sharing_limit = 4;
+
 struct External {
     fs::path file;
     std::uint64_t offset = 0;
 };
 
-External locate(const TensorProto& tensor, const std::string& folder, std::size_t bytes) {
+External locate(const TensorProto& tensor, Folder& folder, std::size_t bytes) {
     std::map<std::string, std::string> entries;
     for (const auto& entry : tensor.external_data()) entries[entry.key()] = entry.value();
     const auto number = [&](const std::string& key, std::uint64_t value) {
@@ -36,20 +38,27 @@ External locate(const TensorProto& tensor, const std::string& folder, std::size_
     };
     const std::string& location = entries["location"];
     std::error_code error;
-    const fs::path root = fs::canonical(folder.empty() ? "." : folder, error);
+    const fs::path root = fs::canonical(folder.path.empty() ? "." : folder.path, error);
+    const auto require_inside = [&](const fs::path& file) {
+        if (const fs::path relative = file.lexically_relative(root); relative.empty() || *relative.begin() == "..")
+            fail("its external data " + location + " lies outside the model's folder");
+    };
+    // By its name first, so that no message tells whether a file outside exists; then with links followed.
+    require_inside((root / location).lexically_normal());
     External external{fs::canonical(root / location, error), number("offset", 0)};
     if (error) fail(fmt::format("cannot read its external data {}: {}", location, error.message()));
-    if (*external.file.lexically_relative(root).begin() == "..")
-        fail("its external data " + location + " lies outside the model's folder");
+    require_inside(external.file);
     const std::uint64_t size = fs::file_size(external.file, error);
     if (error || external.offset > size || size - external.offset < bytes || number("length", bytes) != bytes) {
         fail(fmt::format("its external data {} does not hold its {} bytes", location, bytes));
     }
+    if ((folder.bytes_read[external.file] += bytes) / sharing_limit > size)
+        fail(fmt::format("the tensors in {} overlap by more than {} times its size", location, sharing_limit));
     return external;
 }
 
 template <class T, class Field>
-Array elements(const TensorProto& tensor, const Field& field, const std::string& folder) {
+Array elements(const TensorProto& tensor, const Field& field, Folder& folder) {
     const Dims dims = dims_of({tensor.dims().begin(), tensor.dims().end()});
     const std::size_t bytes = dims.size() * sizeof(T);
     if (tensor.data_location() == TensorProto::EXTERNAL) {
@@ -80,7 +89,7 @@ Stored stored(const Array& array) {
     return {ir::arithmetic<double>().convert(array), array.dtype() == dtype_of<bool> ? Item::boolean : Item::integer};
 }
 
-Stored decode(const TensorProto& tensor, const std::string& folder) {
+Stored decode(const TensorProto& tensor, Folder& folder) {
     try {
         switch (tensor.data_type()) {
             case TensorProto::FLOAT: return stored(elements<float>(tensor, tensor.float_data(), folder));

@@ -9,8 +9,13 @@ namespace tenon::onnx {
 
 namespace proto = ::onnx;
 
-/// External data is looked for in `folder`, and may not lie outside it.
-Stored decode(const proto::TensorProto& tensor, const std::string& folder);
+/// Where a model's external data is looked for. It may not lie outside.
+struct Folder {
+    std::string path;
+    std::map<std::string, std::uint64_t> bytes_read{};  ///< From each file.
+};
+
+Stored decode(const proto::TensorProto& tensor, Folder& folder);
 
 /// An array of any built-in type, as the importer holds it.
 Stored stored(const Array& array);

@@ -9,6 +9,8 @@
 namespace tenon::onnx {
 namespace {
 
+constexpr std::size_t window_limit = std::size_t{1} << 16;
+
 /// The window attributes of a node. One spatial axis is taken as the columns of an image with one row.
 class Geometry {
 public:
@@ -29,6 +31,8 @@ public:
             if (taps[axis] == 0 || strides[axis] == 0 || dilations[axis] == 0) fail(std::string{window_is_empty.text});
             slide(axis) = {taps[axis], strides[axis], dilations[axis], length_of(pads[listed]),
                            length_of(pads[axes_ + listed])};
+            if (std::max({slide(axis).span(), slide(axis).before, slide(axis).after}) > window_limit)
+                fail(fmt::format("its window or its padding is longer than the limit of {}", window_limit));
         }
     }
 
@@ -147,7 +151,7 @@ Results average_pool(Call& call) {
         return count;
     };
     const Dims plane = total.dims().sub(2);
-    std::vector<double> counts(plane.size());
+    std::vector<double> counts = call.scope.table(plane.size(), window.rows.taps + window.columns.taps);
     for (std::size_t i = 0; i < counts.size(); ++i)
         counts[i] = static_cast<double>(counted(0, i / plane[1]) * counted(1, i % plane[1]));
     return geometry.restored(total / stretch(call.scope.constant(counts, plane, total.dtype()), total.dims()));

@@ -3,7 +3,7 @@
 
 #include "exchange/vnnlib/terms.hpp"
 #include "tenon/exchange/vnnlib.hpp"
-#include "tenon/files/bytes.hpp"
+#include "tenon/files/text.hpp"
 #include "tenon/scalar/environment.hpp"
 
 namespace tenon::vnnlib {
@@ -17,7 +17,7 @@ class Reader {
 public:
     Property read(std::string_view text) {
         Formula all;
-        for (const Expression& command : parse(text)) {
+        parse(text, [&](const Expression& command) {
             const std::string_view head = command.head();
             if (head == "declare-const" || head == "declare-network") {
                 declarations_.declare(command);
@@ -28,7 +28,7 @@ public:
                 command.refuse(fmt::format("'{}' does not begin a declaration or an assertion",
                                            (command.is_list() ? head : command.word).substr(0, 40)));
             }
-        }
+        });
         const std::size_t inputs = declarations_.count(false);
         if (inputs == 0) fail("it declares no inputs");
         return expansion_.property(all, inputs, declarations_.count(true));
@@ -72,7 +72,7 @@ private:
 
 Property read(const Path& path) {
     const StandardArithmetic standard;
-    const std::string text = files::read_bytes(path, file_limit);
+    const std::string text = files::read_text(path, {}, file_limit);
     try {
         return Reader{}.read(text);
     } catch (const Error& error) {

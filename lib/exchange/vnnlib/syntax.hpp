@@ -1,6 +1,7 @@
 // S-expressions.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ struct Expression {
     [[noreturn]] void refuse(const std::string& why) const;
 };
 
-/// The expressions of a file. Square brackets, with what is inside them, belong to a word.
-std::vector<Expression> parse(std::string_view text);
+/// Gives `take` each expression of a file in turn. Square brackets, with what is inside them, belong to a word.
+void parse(std::string_view text, const std::function<void(const Expression&)>& take);
 
 }  // namespace tenon::vnnlib

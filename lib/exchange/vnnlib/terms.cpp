@@ -45,6 +45,12 @@ mpq_class decimal(const Expression& word) {
     return text.starts_with('-') ? -value : value;
 }
 
+/// Arithmetic may lead to the product of a few numbers of `digit_limit` digits, and no further.
+void limit_digits(const Expression& term, const mpq_class& x) {
+    if (mpz_sizeinbase(x.get_num_mpz_t(), 10) + mpz_sizeinbase(x.get_den_mpz_t(), 10) > 8 * digit_limit)
+        term.refuse(fmt::format("a term has more than {} digits", 8 * digit_limit));
+}
+
 /// The numbers in "[1, 2]".
 Dims bracketed(const Expression& word, std::string_view text) {
     Dims numbers;
@@ -133,14 +139,19 @@ Linear Declarations::linear(const Expression& term) const {
     result.add(linear(term.items[1]), op == "-" && term.items.size() == 2 ? -1 : 1);
     for (std::size_t i = 2; i < term.items.size(); ++i) {
         Linear next = linear(term.items[i]);
+        limit_digits(term, result.constant);
         if (op == "+" || op == "-") {
             result.add(next, op == "+" ? 1 : -1);
+            for (const auto& [name, added] : next.coefficients) {
+                if (result.coefficients.contains(name)) limit_digits(term, result.coefficients[name]);
+            }
             continue;
         }
         if (op == "*" && result.coefficients.empty()) std::swap(result, next);
         if (!next.coefficients.empty()) term.refuse("the term is not linear");
         if (op == "/" && next.constant == 0) term.refuse("the term divides by zero");
         result.add(std::exchange(result, {}), op == "*" ? next.constant : mpq_class{1 / next.constant});
+        for (const auto& [name, coefficient] : result.coefficients) limit_digits(term, coefficient);
     }
     return result;
 }
