@@ -17,8 +17,8 @@ subdir('lib')
 
 tenon_dep = declare_dependency(include_directories: public_includes, link_with: libtenon, dependencies: public_dependencies)
 meson.override_dependency('tenon', tenon_dep)
+meson.override_find_program('tenon', tenon_program)
 install_subdir('include/tenon', install_dir: get_option('includedir'))
-import('pkgconfig').generate(libtenon, description: 'Neural networks with compile-time shapes and checked bounds')
 
 if not meson.is_subproject() and get_option('developer')
   subdir('examples')

@@ -19,6 +19,7 @@ subdir('ir')
 subdir('backend')
 subdir('autograd')
 subdir('nn')
+model_sources = lib_sources
 subdir('verify')
 subdir('cert')
 subdir('data')
@@ -63,4 +64,25 @@ libtenon = library(
   install: true,
 )
 
+# An installation can be moved, so its parts find each other by relative paths.
+prefix = get_option('prefix')
+relative = {}
+foreach name, ends : {'TO_INCLUDE': ['libdir', 'includedir'], 'TO_BIN': ['libdir', 'bindir'], 'TO_LIB': ['bindir', 'libdir']}
+  path = run_command('realpath', '-ms', '--relative-to', prefix / get_option(ends[0]), prefix / get_option(ends[1]), check: true)
+  relative += {name: path.stdout().strip()}
+endforeach
+
 subdir('cli')
+
+import('pkgconfig').generate(libtenon, description: 'Neural networks with compile-time shapes and checked bounds')
+if get_option('default_library') != 'static'
+  foreach name : ['tenonConfig.cmake', 'tenonConfigVersion.cmake']
+    configure_file(
+      input: name + '.in',
+      output: name,
+      format: 'cmake@',
+      configuration: relative + {'VERSION': meson.project_version()},
+      install_dir: get_option('libdir') / 'cmake' / 'tenon',
+    )
+  endforeach
+endif

@@ -41,6 +41,29 @@ test(
   timeout: 300,
 )
 
+test(
+  'limits',
+  find_program('env'),
+  args: ['python3', '-B', files('exchange/limits_test.py'), tenon_program, get_option('b_sanitize') == 'none' ? 'capped' : 'uncapped'],
+  suite: 'exchange',
+  timeout: 300,
+)
+
+# For AArch64 and for ThreadSanitizer: two tests with only the part of the library that they use.
+foreach name, folder : {'plan': 'backend', 'threads': 'nn'}
+  executable(
+    'alone_' + name,
+    folder / name + '_test.cpp',
+    cpp_args: test_args,
+    include_directories: test_includes,
+    dependencies: public_dependencies + lib_dependencies,
+    objects: [libtenon.extract_objects(model_sources), test_support.extract_objects('checks.cpp', 'graphs.cpp', 'main.cpp')],
+    link_with: simd_libraries + element_kernels,
+    override_options: test_options,
+    build_by_default: false,
+  )
+endforeach
+
 # The programs that fix the public spelling, unchanged, where they are at hand.
 foreach name : ['quickstart', 'tensors', 'autograd', 'certificates']
   source = shared_dir / 'api' / name + '.cpp'
@@ -59,4 +82,6 @@ endif
 subdir('static')
 subdir('compile_fail')
 subdir('consumer')
+subdir('firmware')
+subdir('fuzz')
 subdir('bench')

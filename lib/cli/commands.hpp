@@ -14,6 +14,7 @@ struct Arguments {
     std::string certificate;
     std::vector<std::string> inputs;
     std::vector<std::string> outputs;
+    std::string name = "network";
     std::string method = "crown";
     std::string arithmetic = "native";
     std::string execution = "graph";
@@ -38,6 +39,7 @@ struct Outcome {
 
 Outcome info(const Arguments& arguments);
 Outcome run(const Arguments& arguments);
+Outcome emit(const Arguments& arguments);
 Outcome bound(const Arguments& arguments);
 Outcome certify(const Arguments& arguments);
 Outcome check(const Arguments& arguments);

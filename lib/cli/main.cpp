@@ -74,6 +74,9 @@ int main(int argc, char** argv) {
     command("check", "Recheck a certificate", tenon::cli::check, true)
         ->add_option("FILE", arguments.certificate, "The certificate")
         ->required();
+    CLI::App* emit = command("emit", "Write a C++ header for firmware", tenon::cli::emit, false);
+    emit->add_option("-o,--output", arguments.outputs, "The header")->expected(1)->allow_extra_args(false)->required();
+    emit->add_option("--name", arguments.name, "Its namespace; by default network");
 
     try {
         app.parse(argc, argv);
@@ -87,6 +90,9 @@ int main(int argc, char** argv) {
         return outcome.status;
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
+    } catch (const std::bad_alloc&) {
+        std::cerr << "tenon: there is not enough memory for " << arguments.network << '\n';
+        return 2;
     } catch (const std::exception& error) {
         std::cerr << "tenon: " << error.what() << '\n';
         return 2;

@@ -9,4 +9,5 @@ tenon_program = executable(
   link_with: libtenon,
   override_options: ['optimization=1'],  # the library does the work
   install: true,
+  install_rpath: '$ORIGIN' / relative['TO_LIB'],
 )

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "tenon/cert/check.hpp"
+#include "tenon/exchange/emit.hpp"
 #include "tenon/exchange/onnx.hpp"
 #include "tenon/files/npy.hpp"
 #include "tenon/ir/interpreter.hpp"
@@ -152,6 +153,17 @@ Outcome run(const Arguments& arguments) {
         outcome.text += fmt::format("wrote {} to {}\n", to_string(results[i].type()), arguments.outputs[i]);
     }
     outcome.json["outputs"] = arguments.outputs;
+    outcome.add_backend(arguments, program);
+    return outcome;
+}
+
+Outcome emit(const Arguments& arguments) {
+    const Program program = onnx::read(arguments.network);
+    const std::string& file = arguments.outputs[0];
+    const auto [weights, workspace] = firmware::emit(program, file, {arguments.name, arguments.backend.profile});
+    Outcome outcome{fmt::format("wrote {}: {}::run takes {} bytes of weights and {} of workspace\n", file,
+                                arguments.name, weights, workspace),
+                    {{"header", file}, {"weight_bytes", weights}, {"workspace_bytes", workspace}}};
     outcome.add_backend(arguments, program);
     return outcome;
 }

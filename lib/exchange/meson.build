@@ -5,6 +5,9 @@ onnx = declare_dependency(
 lib_dependencies += onnx
 
 lib_sources += files(
+  'emit/body.cpp',
+  'emit/header.cpp',
+  'emit/spelling.cpp',
   'onnx/arrangements.cpp',
   'onnx/call.cpp',
   'onnx/constants.cpp',

@@ -16,5 +16,11 @@ test(
   timeout: 300,
 )
 
+test('headers', find_program('headers.sh'), args: include_dir, suite: 'consumer', timeout: 600)
+
+foreach route : ['installed', 'git', 'dist']
+  test(route, find_program('routes.sh'), args: [meson.project_build_root(), route], suite: 'consumer', timeout: 1200)
+endforeach
+
 # Not built: it gives the linters a compile command for each file.
-static_library('consumers', 'header_only.cpp', 'own_flags.cpp', dependencies: tenon_dep, build_by_default: false)
+static_library('consumers', 'header_only.cpp', 'own_flags.cpp', 'project/graph.cpp', 'project/main.cpp', dependencies: tenon_dep, build_by_default: false)

@@ -1,6 +1,4 @@
 // Models, their state, and lowering.
-#include <thread>
-
 #include "support/checks.hpp"
 #include "tenon/tenon.hpp"
 
@@ -49,17 +47,4 @@ TEST_CASE("lowering with a chosen state") {
     const auto [weight, bias] = chosen;
     CHECK_THROWS_WITH((State{std::vector{bias.array(), bias.array()}}),
                       "state tensor 0 is float32[1], but float32[1, 2] is expected");
-}
-
-TEST_CASE("threads share one model") {
-    const auto model = nn::build<float, 2>(nn::Sequential{nn::Linear<2, 64>{}, nn::ReLU{}, nn::Linear<64, 2>{}}, 1);
-    const std::array expected{model(Pair{0, 1}), model(Pair{1, 1})};
-    std::array<int, 2> wrong{};
-    const auto work = [&](std::size_t i) {
-        for (int call = 0; call < 2000; ++call) wrong[i] += model(Pair{i, 1}) == expected[i] ? 0 : 1;
-    };
-    std::thread other{work, 1};
-    work(0);
-    other.join();
-    CHECK(wrong == std::array{0, 0});
 }

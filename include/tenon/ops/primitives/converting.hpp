@@ -37,6 +37,7 @@ struct Argmax : Base<1> {
 
     DType from;
     std::size_t axis = 0;
+    std::size_t unused = 0;  ///< It fills what a 32-bit target would pad, since attributes are compared as bytes.
 
     std::string attributes() const { return "axis " + std::to_string(axis); }
     constexpr Inferred shape(const Dims& x) const {

@@ -1,0 +1,149 @@
+// What an emitted header calls: the reference kernels, on memory that the caller owns. Header-only, with no heap.
+#pragma once
+
+#include "tenon/ops/primitives.hpp"
+#include "tenon/scalar/cast.hpp"
+#include "tenon/tensor/view.hpp"
+
+namespace tenon::firmware {
+
+/// Of the interface between this file and emitted headers.
+inline constexpr int version = 1;
+
+/// An argument or a result of an emitted function: a tensor or a view of this shape, or a flat array of this size.
+/// `T` is `const` for an argument.
+template <class T, std::size_t... Lengths>
+class Port {
+    using Element = std::remove_const_t<T>;
+
+public:
+    using shape = Shape<Lengths...>;
+
+    template <class Memory>
+        requires std::convertible_to<Memory, std::span<T, shape::size>>
+    constexpr Port(Memory&& memory)  // NOLINT(bugprone-forwarding-reference-overload)
+        : first_{std::span<T, shape::size>{memory}.data()} {}
+
+    template <class U>
+        requires std::convertible_to<U*, T*>
+    constexpr Port(const TensorView<U, Lengths...>& view) : first_{view.data()} {}
+
+    constexpr Port(const Tensor<Element, Lengths...>& tensor)
+        requires std::is_const_v<T>
+        : first_{tensor.data()} {}
+
+    constexpr T* data() const { return first_; }
+
+private:
+    T* first_;
+};
+
+/// Row-major elements.
+template <class T, std::size_t... Lengths>
+struct Dense {
+    T* data;
+
+    constexpr prim::Span<T> span() const { return {data, Shape<Lengths...>::dims}; }
+    constexpr T& operator[](std::size_t i) const { return data[i]; }
+};
+
+template <std::size_t... Lengths, class T>
+constexpr Dense<T, Lengths...> out(T* first) {
+#if defined(__arm__) && !defined(__FP_FAST_FMA)
+    static_assert(!std::same_as<T, double>, "this processor has no fused multiply-add in float64; use float32");
+#endif
+    return {first};
+}
+template <std::size_t... Lengths, class T>
+constexpr Dense<const T, Lengths...> in(const T* first) {
+    return {first};
+}
+
+/// Elements at any strides.
+template <class T, AnyShape Lengths, AnyShape Strides>
+struct Strided {
+    static constexpr Layout layout{Lengths::dims, Strides::dims};
+    const T* data;
+
+    constexpr const T& operator[](std::size_t i) const { return data[layout.locate(i, Lengths::rank)]; }
+};
+
+template <AnyShape Lengths, AnyShape Strides, class T>
+constexpr Strided<T, Lengths, Strides> strided(const T* first) {
+    return {first};
+}
+
+/// The elementwise function that `num::cast` is. To the same type it copies.
+template <class To>
+struct Convert {
+    template <class From>
+    static constexpr To value(const From& x) {
+        return num::cast<To>(x);
+    }
+};
+
+/// An elementwise function. The result may be one of its dense operands. Integers wrap, as they do in a Plan.
+template <class P, class T, std::size_t... Lengths, class... Operands>
+[[gnu::flatten]] void map(Dense<T, Lengths...> result, Operands... operands) {
+    for (std::size_t i = 0; i != Shape<Lengths...>::size; ++i) {
+        if constexpr (std::signed_integral<T> &&
+                      (std::same_as<P, prim::Add> || std::same_as<P, prim::Sub> || std::same_as<P, prim::Mul> ||
+                       std::same_as<P, prim::Neg> || std::same_as<P, prim::Square>)) {
+            result[i] = static_cast<T>(P::value(static_cast<std::uint64_t>(operands[i])...));
+        } else {
+            result[i] = P::value(operands[i]...);
+        }
+    }
+}
+
+/// Any other primitive. Indices have passed `in_range`.
+template <Policy Rules, auto P, class T, std::size_t... Lengths, class... Operands>
+[[gnu::flatten]] void apply(Dense<T, Lengths...> result, Operands... operands) {
+    if constexpr (P.indexed && P.linear) {
+        P.template run<T, true>(Rules, result.span(), operands.span()...);
+    } else {
+        P.run(Rules, result.span(), operands.span()...);
+    }
+}
+
+template <std::size_t... Lengths>
+constexpr bool in_range(Dense<const int, Lengths...> indices, std::size_t length) {
+    return std::all_of(indices.data, indices.data + Shape<Lengths...>::size,
+                       [=](int index) { return static_cast<std::size_t>(index) < length; });
+}
+
+/// Whether two values have the same bits, with all NaNs taken as one.
+template <class T, std::size_t... Lengths>
+bool same_bits(Dense<const T, Lengths...> a, const T* b) {
+    return std::equal(a.data, a.data + Shape<Lengths...>::size, b, [](T x, T y) {
+        if constexpr (Native<T>) {
+            return std::bit_cast<num::Bits<T>>(x) == std::bit_cast<num::Bits<T>>(y) || (std::isnan(x) && std::isnan(y));
+        } else {
+            return x == y;
+        }
+    });
+}
+
+/// Whether this processor, compiler and C library compute as certificates assume, under the modes that are set now.
+inline bool is_ieee() {
+    const auto hidden = [](float x) {
+        const volatile float held = x;
+        return held;
+    };
+    const auto is = [](float x, float wanted) {
+        return std::bit_cast<std::uint32_t>(x) == std::bit_cast<std::uint32_t>(wanted);
+    };
+    const float above = hidden(0x1.000002p0F);
+    const bool ties_to_even = is(hidden(1) + hidden(0x1p-24F), 1) && is(above + hidden(0x1p-24F), 0x1.000004p0F);
+    const bool subnormals =
+        is(hidden(0x1p-126F) * hidden(0.5F), 0x1p-127F) && is(hidden(0x1p-149F) * hidden(0x1p30F), 0x1p-119F);
+    const bool not_contracted = is(num::mul(above, above) - hidden(0x1.000004p0F), 0);
+    // The second sum lies just under a tie, onto which a detour through binary64 would round it.
+    const bool fused = is(num::fma(above, above, hidden(-0x1.000004p0F)), 0x1p-46F) &&
+                       is(num::fma(above, hidden(0x1.fffffcp-25F), above), above);
+    const bool correctly_rounded =
+        is(num::div(hidden(5), hidden(3)), 0x1.aaaaaap0F) && is(num::sqrt(hidden(2)), 0x1.6a09e6p0F);
+    return ties_to_even && subnormals && not_contracted && fused && correctly_rounded;
+}
+
+}  // namespace tenon::firmware

@@ -1,0 +1,58 @@
+// libFuzzer's entry point for the reader that TENON_READER names. A reader returns or throws `Error`, and nothing else.
+#include "support/checks.hpp"
+#include "tenon/tenon.hpp"
+
+using namespace tenon;
+
+namespace {
+
+/// What imports must be valid, and if it is small it must run.
+void read_model(const Path& path) {
+    const Program program = onnx::read(path);
+    try {
+        ir::validate(program);
+    } catch (const Error&) {
+        std::terminate();
+    }
+    std::vector<Array> zeros;
+    std::vector<const void*> addresses;
+    std::size_t elements = 0;
+    for (const Node& node : program.nodes) elements += node.type.dims.size() + 1;
+    if (elements > 2000) return;
+    for (const NodeId id : program.inputs) {
+        const Type& type = program.nodes[id].type;
+        zeros.push_back(Array::build<double>(type.dims, [&](double* out) { std::fill_n(out, type.dims.size(), 0); }));
+        addresses.push_back(zeros.back().block().get());
+    }
+    backend::Executable{program, {.threads = 1}}.run(addresses);
+}
+
+void read_table(const Path& path) {
+    try {
+        files::read_csv(path, {"a", "b"});
+    } catch (const Error&) {
+        files::read_csv(path, 2, {.header = false});
+    }
+}
+
+const std::map<std::string, void (*)(const Path&)> readers{
+    {"onnx", read_model},
+    {"vnnlib", [](const Path& path) { vnnlib::read(path); }},
+    {"npy", [](const Path& path) { files::read_npy(path); }},
+    {"safetensors", [](const Path& path) { files::read_safetensors(path); }},
+    {"csv", read_table},
+    {"idx", [](const Path& path) { files::read_idx(path); }},
+    {"certificate", [](const Path& path) { cert::Certificate::load(path); }},
+};
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+    static const auto read = readers.at(std::getenv("TENON_READER"));  // NOLINT(concurrency-mt-unsafe)
+    try {
+        read(test::scratch_file("input", {bytes, size}));
+    } catch (const Error&) {
+        return 0;
+    }
+    return 0;
+}
