@@ -4,6 +4,7 @@
 #include "cert/compare.hpp"
 #include "cert/generate.hpp"
 #include "cert/sources.hpp"
+#include "cert/summary.hpp"
 
 namespace tenon::cert {
 
@@ -24,20 +25,8 @@ backend::Profile Checked::profile() const {
     return own;
 }
 
-Range Checked::range() const {
-    Range hull{std::numeric_limits<float>::infinity(), -std::numeric_limits<float>::infinity()};
-    for (const NodeId id : program_.outputs) {
-        const Range& own = certificate_.ranges[id].enclosure;
-        hull = {std::min(hull.lo, own.lo), std::max(hull.hi, own.hi)};
-    }
-    return hull;
-}
-
-float Checked::round_off() const {
-    float most = 0;
-    for (const NodeId id : program_.outputs) most = std::max(most, certificate_.ranges[id].round_off);
-    return most;
-}
+Range Checked::range() const { return output_range(certificate_, program_); }
+float Checked::round_off() const { return output_round_off(certificate_, program_); }
 
 std::vector<float> Checked::error_trace() const {
     std::vector<float> trace;

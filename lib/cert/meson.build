@@ -7,4 +7,5 @@ lib_sources += files(
   'registry.cpp',
   'replay.cpp',
   'sources.cpp',
+  'summary.cpp',
 )

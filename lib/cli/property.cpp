@@ -1,6 +1,7 @@
 // The commands that take a network and a property: bound, certify and check.
 #include <fmt/core.h>
 
+#include "cert/summary.hpp"
 #include "cli/commands.hpp"
 #include "tenon/cert/check.hpp"
 #include "tenon/exchange/onnx.hpp"
@@ -9,6 +10,8 @@
 
 namespace tenon::cli {
 namespace {
+
+using cert::outward;
 
 struct Problem {
     Program program;
@@ -25,36 +28,16 @@ struct Problem {
                              property.inputs, property.outputs, arguments.network, input.dims.size(), outputs));
         }
         if (property.regions.empty()) fail(arguments.property + ": no input meets its bounds");
-        for (const vnnlib::Region& region : property.regions)
-            regions.push_back({{input, region.box.lower.block()}, {input, region.box.upper.block()}});
+        regions = verify::boxes_of(property, program);
     }
 };
 
-/// The least box that holds all of `boxes`.
-verify::Ends hull(const std::vector<verify::Ends>& boxes) {
-    const auto extreme = [&](Array verify::Ends::* end, auto beyond) {
-        const Array& first = boxes[0].*end;
-        return Array::build<float>(first.dims(), [&](float* out) {
-            std::copy_n(first.data<float>(), first.size(), out);
-            for (const verify::Ends& box : boxes) {
-                std::transform(out, out + first.size(), (box.*end).data<float>(), out,
-                               [&](float a, float b) { return beyond(b, a) ? b : a; });
-            }
-        });
-    };
-    return {extreme(&verify::Ends::lower, std::less{}), extreme(&verify::Ends::upper, std::greater{})};
-}
-
-/// Nine digits of an end, rounded away from the interval.
-std::string outward(double end, double direction) {
-    return fmt::format("{:.9g}", end == 0 ? 0 : end + std::abs(end) * 1e-8 * direction);
-}
-
-void report(Outcome& outcome, const cert::Checked& checked) {
-    const cert::Range range = checked.range();
+void summarise(Outcome& outcome, const cert::Certificate& certificate, const Program& program) {
+    const cert::Range range = cert::output_range(certificate, program);
+    const float round_off = cert::output_round_off(certificate, program);
     outcome.text += fmt::format("outputs lie in [{}, {}], with round-off of at most {}\n", outward(range.lo, -1),
-                                outward(range.hi, 1), outward(checked.round_off(), 1));
-    outcome.json.update({{"lower", range.lo}, {"upper", range.hi}, {"round_off", checked.round_off()}});
+                                outward(range.hi, 1), outward(round_off, 1));
+    outcome.json.update({{"lower", range.lo}, {"upper", range.hi}, {"round_off", round_off}});
 }
 
 }  // namespace
@@ -93,11 +76,10 @@ Outcome bound(const Arguments& arguments) {
 Outcome certify(const Arguments& arguments) {
     const Problem problem{arguments};
     const std::array region{hull(problem.regions)};
-    const cert::Checked checked = cert::check(cert::generate(problem.program, region, arguments.backend.profile),
-                                              problem.program, region, arguments.backend.profile);
-    checked.certificate().save(arguments.certificate);
+    const cert::Certificate certificate = cert::generate(problem.program, region, arguments.backend.profile);
+    certificate.save(arguments.certificate);
     Outcome outcome{"wrote " + arguments.certificate + '\n', {{"certificate", arguments.certificate}}};
-    report(outcome, checked);
+    summarise(outcome, certificate, problem.program);
     outcome.add_backend(arguments, problem.program);
     return outcome;
 }
@@ -107,8 +89,9 @@ Outcome check(const Arguments& arguments) {
     const cert::Certificate claimed = cert::Certificate::load(arguments.certificate);
     Outcome outcome{"accepted\n", {{"accepted", true}}};
     try {
-        report(outcome,
-               cert::check(claimed, problem.program, std::array{hull(problem.regions)}, arguments.backend.profile));
+        const cert::Checked checked =
+            cert::check(claimed, problem.program, std::array{hull(problem.regions)}, arguments.backend.profile);
+        summarise(outcome, checked.certificate(), problem.program);
     } catch (const Error& error) {
         return {fmt::format("rejected\n{}\n", error.what()), {{"accepted", false}, {"reason", error.what()}}, 1};
     }

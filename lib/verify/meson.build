@@ -14,6 +14,7 @@ lib_sources += files(
   'linear/stages.cpp',
   'linear/survey.cpp',
   'linear/sweeper.cpp',
+  'property.cpp',
   'robustness.cpp',
   'rows.cpp',
   'sums.cpp',

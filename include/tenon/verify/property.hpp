@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "tenon/graph/program.hpp"
 #include "tenon/verify/box.hpp"
 
 namespace tenon::verify {
@@ -40,5 +41,11 @@ struct Property {
     std::size_t outputs = 0;
     std::vector<Region> regions;  ///< Those that hold no point are left out.
 };
+
+/// The box of each region, in the shape of the graph's one input.
+std::vector<Ends> boxes_of(const Property& property, const Program& program);
+
+/// The least box that holds all of `boxes`. A property's certificate is for the hull of its boxes.
+Ends hull(const std::vector<Ends>& boxes);
 
 }  // namespace tenon::verify
