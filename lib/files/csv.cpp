@@ -76,6 +76,21 @@ std::vector<std::vector<std::size_t>> matches(const std::vector<std::string>& na
     return found;
 }
 
+/// Whether a last row with these cells is labelled as a total, and holds the sum of one of its columns.
+bool is_total(const std::vector<std::string>& cells, std::span<const double> numbers, std::size_t width) {
+    const auto is_label = [](const std::string& cell) {
+        const std::wstring word = folded(cell);
+        return word.find(L"TOTAL") != std::wstring::npos || word.starts_with(L"SUM") || word.starts_with(L"GESAMT");
+    };
+    if (numbers.size() < 3 * width || std::ranges::none_of(cells, is_label)) return false;
+    for (std::size_t column = 0, last = numbers.size() - width; column < width; ++column) {
+        double sum = 0;
+        for (std::size_t i = column; i < last; i += width) sum += numbers[i];
+        if (std::abs(numbers[last + column] - sum) < 1e-3 * std::abs(sum)) return true;
+    }
+    return false;
+}
+
 Array read_columns(const Path& path, std::string_view text, const Top& top, const std::vector<std::size_t>& columns,
                    const CsvFormat& format) {
     const StandardArithmetic standard;
@@ -83,6 +98,8 @@ Array read_columns(const Path& path, std::string_view text, const Top& top, cons
     Rows rows{text, top.separator};
     std::size_t count = 0;
     std::size_t column = 0;
+    std::vector<std::string> last_cells;
+    std::size_t last_line = 0;
     const auto line = [&] { return fmt::format("{}, line {}", path.text, rows.line()); };
     const std::function place = [&] {
         return format.header ? fmt::format("{}, column '{}'", line(), top.cells[column])
@@ -99,11 +116,15 @@ Array read_columns(const Path& path, std::string_view text, const Top& top, cons
             numbers.add(column < rows.width() ? rows.cells()[column] : std::string{}, place);
         }
         ++count;
+        last_cells = rows.cells();
+        last_line = rows.line();
     }
     if (!rows.fault().empty()) fail(line() + ": " + rows.fault());
     if (count == 0) fail(fmt::format("{}: there are no rows below the header on line {}", path.text, top.line));
-    return Array::build<double>({count, columns.size()},
-                                [&](double* out) { std::ranges::copy(numbers.finish(), out); });
+    const std::vector<double>& values = numbers.finish();
+    if (is_total(last_cells, values, columns.size()))
+        fail(fmt::format("{}, line {}: it is a row of totals, and not a sample; remove it", path.text, last_line));
+    return Array::build<double>({count, columns.size()}, [&](double* out) { std::ranges::copy(values, out); });
 }
 
 std::string listed(const Top& top) {

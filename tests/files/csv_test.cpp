@@ -82,3 +82,9 @@ TEST_CASE("columns by position") {
     CHECK_THROWS_WITH(all("1,x\n3,4\n", 2), Contains("a number where a header is expected"));
     CHECK_THROWS_WITH(all("x,y\n1,2\n", 3), Contains("3 columns are expected, but line 1 has: x | y"));
 }
+
+TEST_CASE("a row of totals is not taken for a sample") {
+    CHECK_THROWS_WITH(named("name,a,b\nx,1,2\ny,3,4\nGrand total,4,6\n"), Contains("line 4: it is a row of totals"));
+    CHECK(named("name,a,b\nx,1,2\ny,3,4\nz,4,6\n").size() == 6);
+    CHECK(named("name,a,b\nx,1,2\ny,3,4\nTotal,5,7\n").size() == 6);
+}

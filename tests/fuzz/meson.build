@@ -2,9 +2,10 @@
 executable(
   'readers',
   'readers.cpp',
+  '../support/checks.cpp',
+  cpp_args: '-DDOCTEST_CONFIG_DISABLE',
   include_directories: test_includes,
   dependencies: test_libraries,
-  objects: test_support.extract_objects('checks.cpp'),
   link_args: '-fsanitize=fuzzer',
   build_by_default: false,
 )

@@ -9,7 +9,7 @@ cd "$build/fuzz"
 (($#)) || set -- */
 declare -A jobs
 for reader in "${@%/}"; do
-  TENON_READER=$reader "$build/tests/fuzz/readers" "$reader" -max_total_time="$seconds" -max_len=8192 -timeout=120 \
+  TMPDIR=/dev/shm TENON_READER=$reader "$build/tests/fuzz/readers" "$reader" -max_total_time="$seconds" -max_len=8192 -timeout=120 \
     -rss_limit_mb=4096 -artifact_prefix="$reader-" >"$reader.log" 2>&1 &
   jobs[$reader]=$!
 done

@@ -5,7 +5,6 @@ usage: seeds.py TENON FOLDER
 
 import gzip
 import io
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -30,8 +29,15 @@ def put(reader: str, name: str, content: bytes | str) -> Path:
 
 model = put("onnx", "small", onnx.parser.parse_model(MODEL).SerializeToString())
 for case in Path("/usr/share/libonnx-testdata/data").glob("*/*/model.onnx"):
-    if case.stat().st_size < 4096:
-        shutil.copy(case, ROOT / "onnx" / case.parent.name)
+    seed = onnx.load(case)
+    # Integer inputs are mostly shapes and axes, which the importer needs as constants.
+    for i, declared in enumerate(seed.graph.input):
+        data = case.parent / "test_data_set_0" / f"input_{i}.pb"
+        if declared.type.tensor_type.elem_type in (onnx.TensorProto.INT64, onnx.TensorProto.BOOL) and data.exists():
+            seed.graph.initializer.append(onnx.load_tensor(data))
+            seed.graph.initializer[-1].name = declared.name
+    if seed.ByteSize() < 4096:
+        put("onnx", case.parent.name, seed.SerializeToString())
 
 box = put("vnnlib", "box", BOX + "(assert (>= Y_0 2.01))")
 put("vnnlib", "cases", BOX + "(assert (or (and (< Y_0 (+ X_0 1)) (!= X_1 0)) (not (= Y_0 .5)) false))")
