@@ -82,6 +82,7 @@ endif
 subdir('static')
 subdir('compile_fail')
 subdir('consumer')
+subdir('docs')
 subdir('firmware')
 subdir('fuzz')
 subdir('bench')
