@@ -1,16 +1,22 @@
 lib_sources += files(
   'cpu/arena.cpp',
-  'cpu/conv_step.cpp',
+  'cpu/axes.cpp',
+  'cpu/direct_conv.cpp',
   'cpu/dispatch.cpp',
   'cpu/fusion.cpp',
+  'cpu/move_step.cpp',
   'cpu/pass.cpp',
   'cpu/plain_steps.cpp',
   'cpu/planner.cpp',
   'cpu/pool.cpp',
   'cpu/product_step.cpp',
   'cpu/reduce_step.cpp',
+  'cpu/runner.cpp',
+  'cpu/spatial.cpp',
+  'cpu/stages.cpp',
+  'cpu/unfolding_conv.cpp',
   'executable.cpp',
   'profile.cpp',
   'shared_plan.cpp',
 )
-simd_sources = files('cpu/simd/target.cpp')
+simd_sources = files('cpu/simd/functions.cpp', 'cpu/simd/target.cpp')

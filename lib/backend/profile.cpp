@@ -78,15 +78,15 @@ Kernel choose_kernel(const Node& node, const Profile& profile) {
     if (node.is_source()) return Kernel::source;
     const bool native = node.type.dtype.kind == DType::Kind::hardware_float;
     if (!profile.tuned || !native) return Kernel::reference;
+    if (node.op.is<prim::Concat, prim::Embed, prim::Windows, prim::Overlap>()) return Kernel::copy;
     return prim::All::visit<Kernel>(node.op, []<class P>(const P&) {
-        return prim::Pointwise<P>                                              ? Kernel::map
-               : prim::Viewing<P>                                              ? Kernel::view
-               : prim::Expanding<P>                                            ? Kernel::expansion
-               : std::same_as<P, prim::Conv>                                   ? Kernel::convolution
-               : prim::Reducing<P>                                             ? Kernel::reduction
-               : std::same_as<P, prim::Matmul>                                 ? Kernel::product
-               : std::same_as<P, prim::Concat> || std::same_as<P, prim::Embed> ? Kernel::copy
-                                                                               : Kernel::reference;
+        return prim::Pointwise<P>              ? Kernel::map
+               : prim::Viewing<P>              ? Kernel::view
+               : prim::Expanding<P>            ? Kernel::expansion
+               : std::same_as<P, prim::Conv>   ? Kernel::convolution
+               : prim::Reducing<P>             ? Kernel::reduction
+               : std::same_as<P, prim::Matmul> ? Kernel::product
+                                               : Kernel::reference;
     });
 }
 

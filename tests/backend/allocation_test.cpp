@@ -1,32 +1,10 @@
 // A Plan call and a training step allocate nothing.
-#include <atomic>
-
+#include "support/allocations.hpp"
 #include "support/checks.hpp"
 #include "tenon/tenon.hpp"
 
-namespace {
-
-std::atomic<std::size_t> allocations{0};
-
-std::size_t allocations_in(const auto& work) {
-    const std::size_t before = allocations;
-    work();
-    return allocations - before;
-}
-
-}  // namespace
-
-// The other forms of `new` call these two, and the standard `delete` calls `free`.
-// NOLINTBEGIN(misc-new-delete-overloads)
-void* operator new(std::size_t bytes, std::align_val_t alignment) {
-    ++allocations;
-    const auto unit = static_cast<std::size_t>(alignment);
-    return std::aligned_alloc(unit, (bytes / unit + 1) * unit);
-}
-void* operator new(std::size_t bytes) { return operator new(bytes, std::align_val_t{alignof(std::max_align_t)}); }
-// NOLINTEND(misc-new-delete-overloads)
-
 using namespace tenon;
+using test::allocations_in;
 
 TEST_CASE("calls and steps allocate nothing") {
     const auto model =

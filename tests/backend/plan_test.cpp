@@ -69,7 +69,7 @@ TEST_CASE("random graphs and their pullbacks agree") {
 TEST_CASE("products and sums agree across blocks, panels and tails") {
     test::Random random{1};
     for (const Dims& size : {Dims{1, 700, 130}, Dims{50, 513, 67}, Dims{131, 37, 1100}, Dims{3, 9000, 1},
-                             Dims{600, 5, 3}, Dims{2, 0, 3}}) {
+                             Dims{600, 5, 3}, Dims{300, 128, 192}, Dims{2, 0, 3}}) {
         const Builder builder;
         const std::vector arguments{random.array({dtype_of<float>, {size[0], size[1]}}),
                                     random.array({dtype_of<float>, {size[2], size[1]}})};
@@ -79,6 +79,74 @@ TEST_CASE("products and sums agree across blocks, panels and tails") {
         require_agreement(builder.finish(std::array{y, dyn::matmul(dyn::transpose(y), a), dyn::sum(a, 0, 1),
                                                     dyn::amax(y), dyn::sum(b)}),
                           arguments);
+    }
+}
+
+TEST_CASE("convolutions, pooling and their derivatives agree in both layouts") {
+    for (std::uint64_t seed = 0; seed < 40; ++seed) {
+        CAPTURE(seed);
+        test::Random random{seed};
+        const auto slide = [&] {
+            const std::size_t taps = random.between(1, 4);
+            return Slide{taps, random.between(1, 2), random.between(1, 2), random.between(0, taps - 1),
+                         random.between(0, 1)};
+        };
+        const auto channels = [&] {
+            return std::array<std::size_t, 6>{1, 3, 8, 16, 21, 70}.at(random.between(0, seed % 8 == 0 ? 5 : 4));
+        };
+        const DType dtype = seed % 4 == 3 ? dtype_of<double> : dtype_of<float>;
+        const Dims image{random.between(1, 4), channels(), random.between(9, 11), random.between(9, 11)};
+        const Window window{slide(), slide()};
+        const std::vector arguments{
+            random.array({dtype, image}),
+            random.array({dtype, {channels(), image[1], window.rows.taps, window.columns.taps}})};
+        const Builder builder;
+        const std::array in{builder.input(arguments[0].type()), builder.input(arguments[1].type())};
+        const Value x = seed % 2 == 0
+                            ? in[0]
+                            : dyn::permute(dyn::reshape(in[0], {image[0], image[2], image[3], image[1]}), {0, 3, 1, 2});
+        const Value y = dyn::apply(prim::Conv{{}, prim::Conv::forward, window, 1, image[2], image[3]}, {x, in[1]});
+        const Value biased =
+            relu(y + dyn::broadcast_to(dyn::reshape(dyn::sum(in[1], 1, 4), {y.dims()[1], 1, 1}), y.dims()));
+        const Slide pool{2, random.between(1, 2), 1, seed % 3 == 0 ? 1U : 0U, seed % 3 == 0 ? 1U : 0U};
+        const Value taps = dyn::apply(
+            prim::Windows{{{}, {pool, pool}, seed % 2 == 0 ? prim::Outside::nearest : prim::Outside::zero}}, {biased});
+        const Value pooled = dyn::apply(prim::Amax{{{}, 2, 3}, prim::Amax::first_wins}, {taps});
+        std::vector<Value> results = autograd::pull_back(std::array{pooled}, std::array{pooled}, in);
+        results.insert(results.end(),
+                       {dyn::sum(pooled, 2, 4), dyn::sum(pooled, 1, 2), dyn::concat(std::array{pooled, pooled}, 1)});
+        require_agreement(builder.finish(results), arguments);
+    }
+}
+
+TEST_CASE("slices of a batch agree through a run of steps") {
+    test::Random random{2};
+    for (const Dims& size : {Dims{96, 5, 48}, Dims{13, 24, 32}, Dims{402, 1, 37}, Dims{6, 50, 128}}) {
+        const Builder builder;
+        const std::vector arguments{random.array({dtype_of<float>, size}),
+                                    random.array({dtype_of<float>, {size[2], size[2]}})};
+        const std::array in{builder.input(arguments[0].type()), builder.input(arguments[1].type())};
+        const Value keys = tanh(dyn::matmul_transposed(dyn::apply(prim::Standardize::with(1e-5), {in[0]}), in[1]));
+        const Value y = dyn::matmul(dyn::apply(prim::Softmax{}, {dyn::matmul_transposed(in[0], keys)}), keys) + in[0];
+        require_agreement(builder.finish(autograd::pull_back(std::array{y}, std::array{y}, in)), arguments);
+    }
+}
+
+TEST_CASE("one row skips its zeros, but for the sign of a zero sum and weights that are not finite") {
+    test::Random random{3};
+    for (const float odd : {1.0F, -0x1p-100F, std::numeric_limits<float>::infinity()}) {
+        const Array noise = random.array({dtype_of<float>, {200, 70}});
+        const Array weights = Array::build<float>(noise.dims(), [&](float* out) {
+            for (std::size_t i = 0; i < noise.size(); ++i)
+                out[i] = i % 70 == 5 ? (i == 5 ? odd : std::abs(odd)) : noise.data<float>()[i];
+        });
+        const Builder builder;
+        const Type row{dtype_of<float>, {200}};
+        const Program program =
+            builder.finish(std::array{dyn::matmul(relu(builder.input(row)), builder.constant(weights))});
+        require_agreement(program, {random.array(row)});
+        require_agreement(program,
+                          {Tensor<float, 200>::generate([](std::size_t i) { return i == 0 ? 0x1p-100F : 0; }).array()});
     }
 }
 

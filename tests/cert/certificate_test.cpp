@@ -117,6 +117,18 @@ TEST_CASE("a change to any one bit of a weight, or to any end of the region, is 
     }
 }
 
+TEST_CASE("a certificate of the first rules names the reference kernel for pooling, and passes") {
+    using Image = Tensor<float, 1, 2, 2>;
+    const auto graph = trace<Image>([](auto x) { return max_pool2d<2>(x); });
+    const verify::Box box{Image::zeros(), Image::ones()};
+    cert::Certificate old = cert::generate(graph, box, profile);
+    backend::AuditRow& row = old.audit.at(0);
+    row = {row.node, row.op, "reference", row.order, row.fused};
+    CHECK_THROWS_WITH((void)cert::check(old, graph, box, profile), Contains("the audit's kernel"));
+    old.rules = 1;
+    CHECK(cert::check(old, graph, box, profile).range().hi == 1);
+}
+
 TEST_CASE("older rules pass where today's imply their claims") {
     const auto graph = guide_graph();
     const cert::Certificate old = cert::generate(graph, region, profile);

@@ -1,6 +1,6 @@
 // Whole runs: modes, choices of execution, logging and checkpoints.
-#include <atomic>
 
+#include "support/allocations.hpp"
 #include "support/checks.hpp"
 #include "tenon/tenon.hpp"
 
@@ -10,8 +10,6 @@ using test::Contains;
 using test::scratch;
 
 namespace {
-
-std::atomic<std::size_t> allocations{0};
 
 const auto& model() {
     constexpr auto net = Sequential{Linear<5, 20>{}, BatchNorm1d<20>{}, ReLU{}, Dropout{0.25}, Linear<20, 3>{}};
@@ -51,13 +49,6 @@ constexpr optim::AdamW adamw{.lr = 0.05};
 constexpr optim::Lbfgs lbfgs{.iterations = 3, .history = 4};
 
 }  // namespace
-
-// The standard `delete` calls `free`.
-// NOLINTNEXTLINE(misc-new-delete-overloads)
-void* operator new(std::size_t bytes) {
-    ++allocations;
-    return std::malloc(bytes + 1);
-}
 
 TEST_CASE("eager and software arithmetic give the bits of a Plan, and the summary says which ran") {
     const auto graph = run(adamw, {.steps = 6, .clip_norm = 0.5});
@@ -125,7 +116,7 @@ TEST_CASE("steps allocate nothing, with every feature") {
         std::array<std::size_t, 2> counts{};
         options.steps = 300;
         options.schedule = optim::OneCycle{.steps = 300};
-        options.log = [&](const train::Step& step) { counts[step.number == 1 ? 0 : 1] = allocations; };
+        options.log = [&](const train::Step& step) { counts[step.number == 1 ? 0 : 1] = test::allocations; };
         (void)run(optimizer, options);
         return counts[1] - counts[0];
     };

@@ -8,7 +8,7 @@ namespace tenon::cert {
 
 /// The version of the JSON layout, and that of the bound rules.
 inline constexpr int format_version = 1;
-inline constexpr int rules_version = 1;
+inline constexpr int rules_version = 2;
 
 struct Range {
     float lo = 0;

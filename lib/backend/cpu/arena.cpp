@@ -1,8 +1,6 @@
 // Buffer lifetimes, and what follows from them.
 #include "backend/cpu/arena.hpp"
 
-#include <map>
-
 #include "backend/cpu/steps.hpp"
 
 namespace tenon::backend::cpu {
@@ -14,11 +12,11 @@ struct Life {
     std::size_t last;
 };
 
-std::vector<std::optional<Life>> lives_of(const Schedule& schedule) {
-    std::vector<std::optional<Life>> lives(schedule.buffers.size());
-    for (std::size_t i = 0; i < schedule.steps.size(); ++i) {
-        for (const auto* list : {&schedule.steps[i]->reads, &schedule.steps[i]->writes}) {
-            for (const BufferId buffer : *list) lives[buffer] = Life{lives[buffer].value_or(Life{i, i}).first, i};
+std::map<BufferId, Life> lives_of(const Steps& steps) {
+    std::map<BufferId, Life> lives;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+        for (const auto* list : {&steps[i]->reads, &steps[i]->writes}) {
+            for (const Use& use : *list) lives.try_emplace(use.buffer, Life{i, i}).first->second.last = i;
         }
     }
     return lives;
@@ -27,14 +25,15 @@ std::vector<std::optional<Life>> lives_of(const Schedule& schedule) {
 }  // namespace
 
 void protect_updates(Schedule& schedule, std::span<const Update> updates) {
-    const auto lives = lives_of(schedule);
+    if (updates.empty()) return;
+    const auto lives = lives_of(schedule.steps);
     for (const Update& update : updates) {
         const BufferId read = schedule.inputs.at(update.input);
         const BufferId written = schedule.outputs.at(update.output);
-        const std::size_t writer = lives[written].value().first;
-        const std::optional<Life>& input = lives[read];
-        if (!input || input->last < writer ||
-            (input->last == writer && schedule.steps[writer]->can_overwrite(read, written)))
+        const std::size_t writer = lives.at(written).first;
+        const auto input = lives.find(read);
+        if (input == lives.end() || input->second.last < writer ||
+            (input->second.last == writer && schedule.steps[writer]->can_overwrite(read, written)))
             continue;
 
         const std::size_t bytes = schedule.buffers[written].bytes;
@@ -44,18 +43,11 @@ void protect_updates(Schedule& schedule, std::span<const Update> updates) {
     }
 }
 
-Arena plan_arena(Schedule& schedule) {
-    auto lives = lives_of(schedule);
-    for (const auto* list : {&schedule.inputs, &schedule.outputs}) {
-        for (const BufferId buffer : *list) lives[buffer].reset();
-    }
-
-    Arena arena{0, std::vector<std::optional<std::size_t>>(lives.size())};
+Arena share_memory(const Steps& steps, const std::map<BufferId, std::size_t>& sizes) {
+    const auto lives = lives_of(steps);
+    Arena arena;
     std::multimap<std::size_t, BufferId> births;
-    for (BufferId buffer = 0; buffer < lives.size(); ++buffer) {
-        if (!lives[buffer]) schedule.buffers[buffer].constant.reset();
-        if (lives[buffer] && !schedule.buffers[buffer].constant) births.emplace(lives[buffer]->first, buffer);
-    }
+    for (const auto& [buffer, bytes] : sizes) births.emplace(lives.at(buffer).first, buffer);
 
     // Each buffer takes the lowest gap that fits when its life begins.
     struct Tenant {
@@ -65,17 +57,31 @@ Arena plan_arena(Schedule& schedule) {
     std::map<std::size_t, Tenant> occupied;
     for (const auto& [step, buffer] : births) {
         std::erase_if(occupied, [now = step](const auto& entry) { return entry.second.last_step < now; });
-        const std::size_t bytes = round_up(schedule.buffers[buffer].bytes + 1, line_bytes);
+        const std::size_t bytes = round_up(sizes.at(buffer) + 1, line_bytes);
         std::size_t offset = 0;
         for (const auto& [start, tenant] : occupied) {
             if (offset + bytes <= start) break;
             offset = tenant.end;
         }
-        occupied[offset] = {offset + bytes, lives[buffer].value().last};
+        occupied[offset] = {offset + bytes, lives.at(buffer).last};
         arena.offsets[buffer] = offset;
         arena.bytes = std::max(arena.bytes, offset + bytes);
     }
     return arena;
+}
+
+Arena plan_arena(Schedule& schedule) {
+    std::vector<bool> is_read(schedule.buffers.size());
+    std::map<BufferId, std::size_t> sizes;
+    for (const auto& step : schedule.steps) {
+        for (const Use& use : step->reads) is_read[use.buffer] = true;
+        for (const Use& use : step->writes) sizes[use.buffer] = schedule.buffers[use.buffer].bytes;
+    }
+    for (const BufferId output : schedule.outputs) sizes.erase(output);
+    for (BufferId buffer = 0; buffer < is_read.size(); ++buffer) {
+        if (!is_read[buffer]) schedule.buffers[buffer].constant.reset();
+    }
+    return share_memory(schedule.steps, sizes);
 }
 
 }  // namespace tenon::backend::cpu

@@ -1,6 +1,7 @@
 // Laying out a schedule's memory.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "backend/cpu/schedule.hpp"
@@ -14,10 +15,13 @@ void protect_updates(Schedule& schedule, std::span<const Update> updates);
 
 struct Arena {
     std::size_t bytes = 0;
-    std::vector<std::optional<std::size_t>> offsets;  ///< By buffer; only temporaries have one.
+    std::map<BufferId, std::size_t> offsets;
 };
 
-/// Temporaries whose lives do not overlap share memory. Constants that no step reads are dropped.
+/// Places buffers of the given bytes, such that those whose lives in `steps` do not overlap share memory.
+Arena share_memory(const Steps& steps, const std::map<BufferId, std::size_t>& sizes);
+
+/// The same for the temporaries of a schedule. Constants that no step reads are dropped.
 Arena plan_arena(Schedule& schedule);
 
 }  // namespace tenon::backend::cpu

@@ -1,10 +1,10 @@
-// Collecting elementwise nodes into chains, behind a matrix product where there is one.
+// Collecting elementwise nodes into chains, behind a product where there is one.
 #include "backend/cpu/planner.hpp"
 
 namespace tenon::backend::cpu {
 namespace {
 
-/// Longer chains gain nothing, and their tiles would crowd the cache.
+/// Longer chains gain nothing, and they read too many streams at once.
 constexpr std::size_t longest_chain = 96;
 
 /// The number of leading axes that count a product's matrices.
@@ -38,10 +38,6 @@ void Planner::join(NodeId id) {
             merged.members.insert(merged.members.end(), chain.members.begin(), chain.members.end());
             open.push_back(*index);
         }
-        if (!misfit && merged.head &&
-            !std::ranges::all_of(merged.members, [&](NodeId member) { return suits_head(*merged.head, member); })) {
-            misfit = chain_of_[*merged.head];
-        }
         if (misfit) {
             close(*misfit);
             continue;
@@ -54,72 +50,156 @@ void Planner::join(NodeId id) {
     }
 }
 
-/// Whether the values that `member` loads step evenly through the rows of the product `head`.
-bool Planner::suits_head(NodeId head, NodeId member) const {
-    return member == head || std::ranges::all_of(program_->nodes[member].parents, [&](NodeId parent) {
-               const std::optional<View>& from = views_[parent];
-               return !from || from->layout.merged_stride(batch_axes(*program_, head), from->layout.dims.rank - 1);
-           });
-}
-
 void Planner::close(std::size_t chain) {
     const Chain closing = std::exchange(chains_[chain], {});
     for (const NodeId member : closing.members) chain_of_[member].reset();
-    const NodeId first = closing.members.front();
-    const std::vector<Term> terms = terms_of(closing);
-    emit(closing.head ? product(*closing.head, terms)
-                      : map_step(kernels(first), program_->nodes[first].type.dims, terms));
+    Terms terms = terms_of(closing);
+    if (!closing.head) return emit(map_step(kernels(closing.members.front()), std::move(terms)));
+    const bool convolves = program_->nodes[*closing.head].op.is<prim::Conv>();
+    emit(convolves ? convolution(*closing.head, terms) : product(*closing.head, terms));
+}
+
+/// The order of axes that leaves the least to be rearranged.
+Dims Planner::common_order(const Chain& chain) const {
+    const Dims& dims = dims_of(chain.members.front());
+    const Dims plain = Dims::iota(dims.rank);
+    std::vector<Layout> layouts;
+    for (const NodeId member : chain.members) {
+        for (const NodeId parent : program_->nodes[member].parents) {
+            if (views_[parent]) layouts.push_back(views_[parent]->layout.reshaped(dims).value());
+        }
+    }
+    const auto is_in = [&](const Layout& layout, const Dims& order) {
+        return order_of(permuted(layout, order)) == plain;
+    };
+    if (std::ranges::all_of(layouts, [&](const Layout& layout) { return is_in(layout, plain); })) return plain;
+
+    for (const NodeId output : program_->outputs) {
+        if (std::ranges::binary_search(chain.members, output)) layouts.push_back(Layout::dense(dims));
+    }
+    // A tie goes against row-major order: some kernel chose the other, and the next is likely to want it too.
+    const auto merit = [&](const Layout& candidate) {
+        const Dims order = order_of(candidate);
+        std::size_t elements = order == plain ? 0 : 1;
+        for (const Layout& layout : layouts) elements += is_in(layout, order) ? 2 * compact(layout).dims.size() : 0;
+        return elements;
+    };
+    return order_of(std::ranges::max(layouts, {}, merit));
+}
+
+/// The node's value in the shape `dims`, which differs from its own only in axes of length 1, and then in the order of
+/// a chain. It is copied if the chain cannot read it where it lies.
+View Planner::load(NodeId id, const Terms& terms, const Dims& dims, const Dims& order, bool headed) {
+    const auto suits = [&](const Layout& layout) {
+        const Layout seen = permuted(layout, order);
+        std::size_t column_axis = terms.column_axis;
+        for (std::size_t axis = 0; !headed && axis < dims.rank; ++axis)
+            column_axis = seen.dims[axis] > 1 ? axis : column_axis;
+        return seen.merged_stride(column_axis, dims.rank).value_or(2) <= 1 &&
+               (!headed || seen.merged_stride(terms.row_axis, column_axis));
+    };
+    View from = view(id).with(view(id).layout.reshaped(dims).value());
+    if (!suits(from.layout)) {
+        Layout source = compact(from.layout);
+        const auto stretched = [&] { return prim::Broadcast{{}, dims}.view(dense_in(source.dims, order)); };
+        if (!suits(stretched())) source = from.layout;
+        const View to = allocate(id, dense_in(source.dims, order));
+        emit(move_step(kernels(id), std::array{Transfer{from.with(source), to.layout}}, to));
+        from = to.with(stretched());
+    }
+    return from.with(permuted(from.layout, order));
 }
 
 /// The chain's values. Those that anything outside it uses get a buffer.
-std::vector<Term> Planner::terms_of(const Chain& chain) {
+Terms Planner::terms_of(const Chain& chain) {
+    const Dims& dims = dims_of(chain.head.value_or(chain.members.front()));
+    Dims order = Dims::iota(dims.rank);
+    Terms terms;
+    if (!chain.head) {
+        order = common_order(chain);
+    } else if (program_->nodes[*chain.head].op.is<prim::Conv>()) {
+        order = channels_last(dims.rank);
+        terms = {{}, dims.rank - 3, dims.rank - 1};
+    } else {
+        terms = {{}, batch_axes(*program_, *chain.head), dims.rank - 1};
+    }
+    const Layout result = dense_in(dims, order);
+    terms.dims = permuted(result, order).dims;
+
     std::map<NodeId, std::size_t> inner_uses;
     for (const NodeId member : chain.members) {
         for (const NodeId parent : program_->nodes[member].parents) ++inner_uses[parent];
     }
-
-    std::vector<Term> terms;
     std::map<NodeId, std::size_t> term_of;
-    const auto add = [&](NodeId member, Term term) {
-        if (uses_[member] > inner_uses[member]) term.store = views_[member] = allocate(member);
-        term_of[member] = terms.size();
-        terms.push_back(std::move(term));
-    };
-    if (chain.head) add(*chain.head, {});
+    if (chain.head) term_of[*chain.head] = 0;
+    terms.list.resize(term_of.size());
     for (const NodeId member : chain.members) {
-        if (member == chain.head) continue;
         const Node& node = program_->nodes[member];
-        Term term{.kernel = kernels(member).map[prim::Functions::find(node.op)]};
-        for (const NodeId parent : node.parents) {
-            if (term_of.try_emplace(parent, terms.size()).second) terms.push_back({.load = view(parent)});
-            term.operands.push_back(term_of[parent]);
+        if (const std::size_t function = prim::Functions::find(node.op); function < prim::Functions::size) {
+            Term term{.function = function};
+            for (const NodeId parent : node.parents) {
+                if (term_of.try_emplace(parent, terms.list.size()).second)
+                    terms.list.push_back({.load = load(parent, terms, dims, order, chain.head.has_value())});
+                term.operands.push_back(term_of[parent]);
+            }
+            term_of[member] = terms.list.size();
+            terms.list.push_back(std::move(term));
+        } else if (member != chain.head) {
+            term_of[member] = term_of.at(node.parents[0]);
         }
-        add(member, std::move(term));
+        if (uses_[member] == inner_uses[member]) continue;
+        std::optional<View>& store = terms.list[term_of[member]].store;
+        if (!store) store = allocate(member, Layout::dense(terms.dims));
+        views_[member] = store->with(result.reshaped(node.type.dims).value());
     }
     return terms;
 }
 
-std::unique_ptr<Step> Planner::product(NodeId head, const std::vector<Term>& terms) {
+std::unique_ptr<Step> Planner::product(NodeId head, const Terms& terms) {
     const Node& node = program_->nodes[head];
-    const Dims& dims = node.type.dims;
-    const std::size_t batch = batch_axes(*program_, head);
     View left = view(node.parents[0]);
-    const Dims matrices = dims.sub(0, batch) + Dims{dims.size(batch, dims.rank - 1), left.layout.dims.back()};
+    const Dims matrices = terms.dims.sub(0, terms.row_axis) + Dims{terms.rows(), left.layout.dims.back()};
     if (!left.layout.reshaped(matrices)) left = dense(node.parents[0]);
     left.layout = left.layout.reshaped(matrices).value();
-    const BufferId right = packed(node.parents[1], node.op.as<prim::Matmul>().transposed);
-    return product_step(kernels(head), left, right, dims.back(), terms, dims.rank - 1, threads_);
+
+    View from = view(node.parents[1]);
+    if (const std::size_t rank = from.layout.dims.rank; node.op.as<prim::Matmul>().transposed)
+        from.layout = permuted(from.layout, Dims::iota(rank - 2) + Dims{rank - 1, rank - 2});
+    const Right right = right_operand(node.parents[1], from);
+    return product_step(kernels(head), {.view = left, .batch_axes = terms.row_axis, .sparse = is_sparse(head, right)},
+                        right, terms, threads_);
 }
 
-BufferId Planner::packed(NodeId right, bool transposed) {
-    if (const auto found = packed_.find({right, transposed}); found != packed_.end()) return found->second;
-    View from = view(right);
-    if (const std::size_t rank = from.layout.dims.rank; transposed) {
-        from.layout = prim::Permute{{}, Dims::iota(rank - 2) + Dims{rank - 1, rank - 2}}.view(from.layout);
+/// One row times constant weights is as slow as reading them. Looking for zeros in that row costs little beside a
+/// wide product, and is sure to pay after a ReLU.
+bool Planner::is_sparse(NodeId head, const Right& right) const {
+    const Node& node = program_->nodes[head];
+    if (node.type.dims.size() != right.columns() || !constant_[node.parents[1]] || right.terms() < 32) return false;
+    NodeId left = node.parents[0];
+    while (program_->nodes[left].op.is<prim::Reshape>()) left = program_->nodes[left].parents[0];
+    if (!program_->nodes[left].op.is<prim::Relu>() && right.columns() <= 3 * kernels(head).panel) return false;
+    const auto all_finite = [&]<class T>(const T* weights) {
+        return std::all_of(weights, weights + right.view.capacity, [](T x) { return std::isfinite(x); });
+    };
+    const void* weights = addresses_[right.view.buffer];
+    return node.type.dtype == dtype_of<float> ? all_finite(static_cast<const float*>(weights))
+                                              : all_finite(static_cast<const double*>(weights));
+}
+
+Right Planner::right_operand(NodeId id, const View& matrices) {
+    const Layout& layout = matrices.layout;
+    const Kernels& own = kernels(id);
+    if (!constant_[id] && layout.strides.back() == 1 && layout.dims.back() % own.lanes == 0) {
+        return {matrices, own.panel};
     }
-    const BufferId buffer = new_buffer(packed_bytes(kernels(right), from.layout.dims), constant_[right]);
-    emit(pack_step(kernels(right), from, buffer));
-    return packed_[{right, transposed}] = buffer;
+    for (auto [copy, end] = packed_.equal_range(id); copy != end; ++copy) {
+        const Layout& known = copy->second.first;
+        if (known.dims == layout.dims && known.strides == layout.strides) return copy->second.second;
+    }
+    Right packed = packed_form(own, layout.dims);
+    packed.view.buffer = new_buffer(packed.view.capacity * own.element_bytes, constant_[id]);
+    emit(pack_step(own, matrices, packed));
+    return packed_.emplace(id, std::pair{layout, packed})->second.second;
 }
 
 }  // namespace tenon::backend::cpu

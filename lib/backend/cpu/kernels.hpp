@@ -17,45 +17,100 @@ struct Tile {
     std::size_t column_stride;
 };
 
-/// The result of an elementwise kernel, then its operands, as places in a list of tiles.
-using TileIndices = std::array<std::uint16_t, 4>;
+/// An elementwise chain is a list of instructions for a machine with one accumulator, which is a strip of this many
+/// vectors. They lie along a row or down a column of vectors. What is left over runs one vector at a time.
+inline constexpr std::size_t strip_vectors = 8;
 
-/// Column strides are 1, or 0 for an operand that is constant along a row. The result may be an operand.
-using MapKernel = void (*)(const Tile* tiles, TileIndices at, std::size_t rows, std::size_t columns);
+/// A matrix that an instruction reads or writes, from the address in a numbered slot. Strides count bytes.
+struct Access {
+    std::size_t slot = 0;
+    std::size_t row_stride = 0;
+    std::size_t column_stride = 0;
+    std::array<std::size_t, 2> steps{};  ///< Between the vectors of a strip: along a row, and down a column.
+};
 
-/// Folds the rows of `in` into one, or each row into one element, in the orders of `Policy::checked_cpu()`.
+/// The code of an instruction for a strip and for one vector. Only the kernels know its type.
+struct Opcode {
+    void (*strip)();
+    void (*single)();
+};
+
+struct Instruction {
+    Opcode opcode;
+    std::array<Access, 2> operands{};
+};
+
+/// A function's opcodes. The first index says which operand is the accumulator. Bit i of the second is set if the
+/// i-th of the others is constant along a row.
+using Opcodes = std::array<std::array<Opcode, 4>, 3>;
+
+struct ChainKernels {
+    const Opcodes* functions;    ///< In the order of `prim::Functions`.
+    std::array<Opcode, 2> load;  ///< The second is for a value that is constant along a row.
+    Opcode store;
+    Opcode spill;  ///< Stores whole vectors.
+    Opcode stop;
+    void (*run)(const Instruction* program, std::byte* const* slots, std::size_t rows, std::size_t columns);
+};
+
+/// Folds the rows of `in` into one, or each row into one element.
 using ReduceKernel = void (*)(std::byte* out, const Tile& in, std::size_t rows, std::size_t columns);
 
+/// The orders are those of `Policy::checked_cpu()`.
 struct Reducer {
-    ReduceKernel down_columns;
-    ReduceKernel along_rows;
+    ReduceKernel down_columns;           ///< In the order `across`.
+    ReduceKernel down_columns_in_lanes;  ///< In the order `along`.
+    ReduceKernel along_rows;             ///< In the order `along`.
 };
 
-/// The rows in one register tile of the matrix product.
+/// The rows in the widest register tile of the matrix product. Narrower ones have up to `most_product_rows`.
 inline constexpr std::size_t product_rows = 6;
+inline constexpr std::size_t most_product_rows = 8;
 
-/// How a product adds its terms: in blocks, and onto what the result holds or not.
-struct Summation {
+/// The right operand of a product: panels of `Kernels::panel` columns, whose rows can be read as whole vectors.
+struct Panels {
+    const std::byte* data;
+    std::size_t row_stride;
+    std::size_t panel_stride;
+};
+
+/// Where the rows and terms of a product lie, if not at even strides: a(i, t) is at `a_rows[i] + a_terms[t]`, and
+/// row i of c at `c_rows[i]`. A null list leaves the rows of c, or the terms, to the stride.
+struct Offsets {
+    const std::size_t* a_rows = nullptr;
+    const std::size_t* a_terms = nullptr;
+    const std::size_t* c_rows = nullptr;
+};
+
+/// c [m, n] = a [m, k] b [k, n], fused. The terms are added in blocks, and the blocks onto what c holds if `adds`.
+struct Product {
+    Tile c;
+    Tile a;
+    Panels b;
+    std::size_t m;
+    std::size_t n;
+    std::size_t k;
     std::size_t block = Policy::checked_cpu().across.block;
     bool adds = false;
+    Offsets offsets{};
 };
+
+using MoveKernel = void (*)(const Tile& to, const Tile& from, std::size_t rows, std::size_t columns);
 
 struct Kernels {
     std::size_t element_bytes;
     std::size_t lanes;
-    std::size_t panel;  ///< The columns in one register tile of the matrix product.
+    std::size_t panel;  ///< The columns in the widest register tile of the matrix product.
 
-    const MapKernel* map;  ///< In the order of `prim::Functions`.
-    MapKernel copy;        ///< For any strides.
-    /// to += from, where the columns of `from` lie along memory.
-    void (*accumulate)(const Tile& to, const Tile& from, std::size_t rows, std::size_t columns);
+    const ChainKernels& (*chain)();
+    MoveKernel copy;
+    MoveKernel accumulate;  ///< to += from.
     Reducer sum;
     Reducer amax;
 
-    /// c = a b, fused. `b` is packed as panels of k rows, each `panel` wide but for
-    /// the last, which is padded to whole vectors.
-    void (*product)(const Tile& c, const Tile& a, const std::byte* b, std::size_t m, std::size_t n, std::size_t k,
-                    Summation how);
+    void (*product)(const Product& product);
+    /// The same bits for one row, a finite b and the default blocks. It skips the terms whose a is zero.
+    void (*sparse_product)(const Product& product);
 };
 
 struct Target {

@@ -1,138 +1,139 @@
-// Turning a chain into instructions on tiles, and running them.
+// Turning a chain into instructions, and running them.
 #include "backend/cpu/pass.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace tenon::backend::cpu {
+namespace {
 
-Pass::Pass(const Kernels& kernels, const std::vector<Term>& terms, std::size_t row_axis, std::size_t column_axis)
-    : kernels_{&kernels}, row_axis_{row_axis}, column_axis_{column_axis} {
-    std::vector<std::size_t> last_use(terms.size());
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-        for (const std::size_t operand : terms[i].operands) last_use[operand] = i;
-    }
+/// The operand that is taken into the accumulator: the one that is there already, if any is.
+std::size_t held_operand(const Term& term, std::optional<std::size_t> held) {
+    const auto found = std::ranges::find(term.operands, held);
+    return found == term.operands.end() ? 0 : static_cast<std::size_t>(found - term.operands.begin());
+}
 
-    std::vector<std::uint16_t> slot_of;
-    std::vector<std::uint16_t> free;
-    const auto result_slot = [&](const Term& term) {
-        return term.store ? memory_slot(*term.store, true) : scratch_slot(free);
-    };
+/// For each term, the last one that reads it from memory rather than from the accumulator, or else 0.
+std::vector<std::size_t> last_reads(const std::vector<Term>& terms) {
+    std::vector<std::size_t> last(terms.size());
+    std::optional<std::size_t> held;
     for (std::size_t i = 0; i < terms.size(); ++i) {
         const Term& term = terms[i];
-        if (term.load) {
-            const std::uint16_t source = memory_slot(*term.load, false);
-            const bool strided = slots_[source].column_stride > 1;
-            if (strided && slots_[source].row_stride == 1) tile_columns_ = 64;  // square tiles suit a transpose
-            slot_of.push_back(strided || term.store ? result_slot(term) : source);
-            if (slot_of.back() != source)
-                instructions_.push_back({kernels.copy, {slot_of.back(), source, source, source}});
-        } else if (term.kernel == nullptr) {
-            head_ = result_slot(term);
-            slot_of.push_back(*head_);
-        } else {
-            TileIndices slots{};
-            slots.fill(slot_of[term.operands[0]]);
-            for (std::size_t j = 0; j < term.operands.size(); ++j) {
-                const std::uint16_t slot = slots[j + 1] = slot_of[term.operands[j]];
-                const bool spent = last_use[term.operands[j]] == i && !slots_[slot].view;
-                if (spent && std::ranges::find(free, slot) == free.end()) free.push_back(slot);
-            }
-            slot_of.push_back(slots[0] = result_slot(term));
-            instructions_.push_back({term.kernel, slots});
+        if (!term.function) continue;
+        for (std::size_t j = 0; j < term.operands.size(); ++j) {
+            if (j != held_operand(term, held) || term.operands[j] != held) last[term.operands[j]] = i;
         }
+        held = i;
     }
+    return last;
 }
 
-std::uint16_t Pass::memory_slot(const View& view, bool written) {
+}  // namespace
+
+Pass::Pass(const Kernels& kernels, const Terms& terms, std::size_t head_stride)
+    : chain_{&kernels.chain()},
+      bytes_{kernels.element_bytes},
+      vector_bytes_{kernels.lanes * bytes_},
+      row_axis_{terms.row_axis},
+      columns_{terms.columns()},
+      elements_{terms.dims.size()},
+      head_stride_{head_stride} {
+    const std::vector<std::size_t> last_read = last_reads(terms.list);
+    std::vector<Access> homes(terms.list.size());
+    std::vector<Access> free;
+    std::optional<std::size_t> held;
+    const auto is_uniform = [&](const Access& access) {
+        return access.column_stride == 0 && access.steps[0] == 0 ? 1U : 0U;
+    };
+
+    for (std::size_t i = 0; i < terms.list.size(); ++i) {
+        const Term& term = terms.list[i];
+        if (!term.function) {
+            const std::optional<View>& view = term.load ? term.load : term.store;
+            homes[i] = view ? memory_access(*view, !term.load, terms.column_axis) : matrix_access(head_stride, 1);
+            head_is_stored_ = head_is_stored_ || term.store;
+            continue;
+        }
+        const std::size_t position = held_operand(term, held);
+        if (const std::size_t wanted = term.operands[position]; wanted != held)
+            append(chain_->load[is_uniform(homes[wanted])], {&homes[wanted], 1});
+        std::array<Access, 2> others{};
+        std::size_t count = 0;
+        std::size_t uniform = 0;
+        for (std::size_t j = 0; j < term.operands.size(); ++j) {
+            const std::size_t operand = term.operands[j];
+            const bool spilt = terms.list[operand].function && !terms.list[operand].store;
+            if (spilt && last_read[operand] == i &&
+                std::ranges::find(free, homes[operand].slot, &Access::slot) == free.end())
+                free.push_back(homes[operand]);
+            if (j == position) continue;
+            uniform |= is_uniform(homes[operand]) << count;
+            others.at(count++) = homes[operand];
+        }
+        append(chain_->functions[*term.function][position][uniform], {others.data(), count});
+        held = i;
+        if (!term.store && last_read[i] == 0) continue;
+        homes[i] = term.store ? memory_access(*term.store, true, terms.column_axis) : spill_access(free);
+        append(term.store ? chain_->store : chain_->spill, {&homes[i], 1});
+    }
+    if (!program_.empty()) append(chain_->stop, {});
+}
+
+Access Pass::matrix_access(std::size_t row_stride, std::size_t column_stride) {
+    if (columns_ == 1) column_stride = std::min<std::size_t>(row_stride, 1);
+    flat_ = flat_ && row_stride == columns_ * column_stride;
+    return {
+        slots_++, row_stride * bytes_, column_stride * bytes_, {column_stride * vector_bytes_, row_stride * bytes_}};
+}
+
+Access Pass::memory_access(const View& view, bool written, std::size_t column_axis) {
     const Layout& layout = view.layout;
-    slots_.push_back({view, layout.merged_stride(row_axis_, column_axis_).value(),
-                      layout.merged_stride(column_axis_, layout.dims.rank).value(), 0, written});
-    return static_cast<std::uint16_t>(slots_.size() - 1);
+    const Access access = matrix_access(layout.merged_stride(row_axis_, column_axis).value(),
+                                        layout.merged_stride(column_axis, layout.dims.rank).value());
+    memory_.push_back({view.buffer, layout.offset * bytes_, access.row_stride, access.column_stride, access.slot,
+                       written, program_.size(), program_.size(), view});
+    return access;
 }
 
-std::uint16_t Pass::scratch_slot(std::vector<std::uint16_t>& free) {
-    // The head's slot is not reused: it can point outside this pass's scratch space.
-    std::erase(free, head_);
-    if (free.empty()) {
-        slots_.push_back({.view = {}, .scratch_offset = scratch_bytes_});
-        scratch_bytes_ += tile_elements * kernels_->element_bytes + line_bytes;
-        return static_cast<std::uint16_t>(slots_.size() - 1);
-    }
-    const std::uint16_t slot = free.back();
+Access Pass::spill_access(std::vector<Access>& free) {
+    if (free.empty()) return {spills_.emplace_back(slots_++), 0, 0, {vector_bytes_, vector_bytes_}};
+    const Access access = free.back();
     free.pop_back();
-    return slot;
+    return access;
 }
 
-Tile Pass::locate(const Frame& frame, const Slot& slot, const Region& region) const {
-    const std::size_t position = slot.view->layout.locate(region.matrix, row_axis_) +
-                                 region.first_row * slot.row_stride + region.first_column * slot.column_stride;
-    return {frame.buffers[slot.view->buffer] + position * kernels_->element_bytes, slot.row_stride, slot.column_stride};
-}
-
-Tile Pass::head(const Frame& frame, const Region& region, const Tile& spare) const {
-    const Slot& slot = slots_[head_.value()];
-    return slot.view ? locate(frame, slot, region) : spare;
-}
-
-void Pass::run(const Frame& frame, const Region& region, const Tile& head) const {
-    if (instructions_.empty()) return;
-    const std::size_t count = slots_.size();
-    const std::size_t width = std::min(region.columns, tile_columns_);
-    const std::size_t height = region.rows * width <= tile_elements ? region.rows : tile_elements / width;
-
-    // The first table has each slot's tile at the corner of the region, and the second follows the loop.
-    Tile* corner = reinterpret_cast<Tile*>(frame.scratch);
-    std::byte* space = frame.scratch + table_bytes();
-    for (std::size_t i = 0; i < count; ++i) {
-        corner[i] =
-            slots_[i].view ? locate(frame, slots_[i], region) : Tile{space + slots_[i].scratch_offset, width, 1};
+void Pass::append(const Opcode& opcode, std::span<const Access> operands) {
+    for (const Access& operand : operands) {
+        const auto memory = std::ranges::find(memory_, operand.slot, &Memory::slot);
+        if (memory != memory_.end()) memory->last_use = program_.size();
     }
-    if (head_) corner[*head_] = head;
-
-    for (std::size_t row = 0; row < region.rows; row += height) {
-        for (std::size_t column = 0; column < region.columns; column += width) {
-            Tile* tiles = row + column == 0 ? corner : corner + count;
-            for (std::size_t i = 0; tiles != corner && i < count; ++i) {
-                tiles[i] = corner[i];
-                if (slots_[i].view || i == head_) {
-                    tiles[i].data +=
-                        (row * tiles[i].row_stride + column * tiles[i].column_stride) * kernels_->element_bytes;
-                }
-            }
-            const std::size_t rows = std::min(height, region.rows - row);
-            const std::size_t columns = std::min(width, region.columns - column);
-            for (const Instruction& instruction : instructions_)
-                instruction.kernel(tiles, instruction.slots, rows, columns);
-        }
-    }
+    std::ranges::copy(operands, program_.emplace_back(Instruction{opcode}).operands.begin());
 }
 
-void Pass::charge(Step& step, std::size_t elements) const {
-    for (const Slot& slot : slots_) {
-        if (slot.view) (slot.written ? step.writes : step.reads).push_back(slot.view->buffer);
-    }
-    step.scratch_bytes += table_bytes() + scratch_bytes_;
-    step.cycles += elements * (instructions_.size() + slots_.size()) / 8;
+void Pass::run(const Frame& frame, const Region& region, std::byte* head) const {
+    if (program_.empty()) return;
+    std::byte* spill = frame.scratch;
+    auto** slots = reinterpret_cast<std::byte**>(spill + spills_.size() * strip_vectors * vector_bytes_);
+    slots[0] = head;
+    for (const Memory& memory : memory_) slots[memory.slot] = locate(frame, memory, region);
+    for (const std::size_t slot : spills_) slots[slot] = std::exchange(spill, spill + strip_vectors * vector_bytes_);
+    const bool flat = flat_ && region.columns == columns_;
+    chain_->run(program_.data(), slots, flat ? 1 : region.rows, flat ? region.rows * columns_ : region.columns);
+}
+
+void Pass::charge(Step& step, std::size_t axes) const {
+    for (const Memory& memory : memory_) (memory.written ? step.writes : step.reads).push_back(memory.view.use(axes));
+    step.scratch_bytes +=
+        round_up(spills_.size() * strip_vectors * vector_bytes_ + slots_ * sizeof(std::byte*), line_bytes);
+    step.cycles += elements_ * (program_.size() + 2 * memory_.size()) / 12;
 }
 
 bool Pass::can_overwrite(BufferId read, BufferId written) const {
-    const auto is = [&](std::uint16_t slot, BufferId buffer) {
-        return slots_[slot].view && slots_[slot].view->buffer == buffer;
-    };
-    bool overwritten = head_ && is(*head_, written);
-    for (const Instruction& instruction : instructions_) {
-        for (std::size_t i = 1; i < instruction.slots.size(); ++i) {
-            if (!is(instruction.slots[i], read)) continue;
-            const Layout& from = slots_[instruction.slots[i]].view->layout;
-            if (overwritten || !from.is_dense() || from.offset != 0) return false;
-        }
-        if (is(instruction.slots[0], written)) {
-            const Layout& to = slots_[instruction.slots[0]].view->layout;
-            if (!to.is_dense() || to.offset != 0) return false;
-            overwritten = true;
-        }
-    }
-    return true;
+    const auto store = std::ranges::find(memory_, written, &Memory::buffer);
+    return std::ranges::all_of(memory_, [&](const Memory& load) {
+        return load.buffer != read ||
+               (load.last_use < store->first_use && load.view.layout.is_dense() && load.offset == 0);
+    });
 }
 
 namespace {
@@ -140,63 +141,53 @@ namespace {
 /// The first axis from which every view steps evenly up to axis `last`.
 std::size_t first_merged_axis(const std::vector<Term>& terms, std::size_t last) {
     const auto merges = [&](std::size_t first) {
-        return std::ranges::all_of(terms, [&](const Term& term) {
-            return (!term.load || term.load->layout.merged_stride(first, last)) &&
-                   (!term.store || term.store->layout.merged_stride(first, last));
-        });
+        return std::ranges::all_of(
+            terms, [&](const Term& term) { return !term.load || term.load->layout.merged_stride(first, last); });
     };
     std::size_t first = last;
     while (first > 0 && merges(first - 1)) --first;
     return first;
 }
 
+/// Its units are the elements.
 class MapStep : public Step {
 public:
-    MapStep(const Kernels& kernels, const Dims& dims, const std::vector<Term>& terms, std::size_t row_axis,
-            std::size_t column_axis)
-        : pass_{kernels, terms, row_axis, column_axis},
-          matrices_{dims.size(0, row_axis)},
-          rows_{dims.size(row_axis, column_axis)},
-          columns_{dims.size(column_axis)} {
-        pass_.charge(*this, dims.size());
-        const std::size_t elements = cycles < parallel_cycles ? dims.size() : 8 * Pass::tile_elements;
-        task_columns_ = std::min(columns_, elements);
-        task_rows_ = std::min(rows_, round_up(elements / task_columns_, task_columns_ < elements / 2 ? 16 : 1));
-        task_matrices_ = std::max<std::size_t>(elements / (rows_ * columns_), 1);
-        column_tasks_ = divide_up(columns_, task_columns_);
-        row_tasks_ = divide_up(rows_, task_rows_);
-        tasks = divide_up(matrices_, task_matrices_) * row_tasks_ * column_tasks_;
+    MapStep(const Kernels& kernels, const Terms& terms)
+        : pass_{kernels, terms}, rows_{terms.rows()}, columns_{terms.columns()} {
+        pass_.charge(*this, terms.dims.rank);
+        units = terms.dims.size();
+        const std::size_t strip = strip_vectors * kernels.lanes;
+        grain =
+            columns_ > 64 * strip || columns_ == units ? strip : columns_ * (columns_ % strip == 0 ? 1 : strip_vectors);
     }
 
-    void run(const Frame& frame, std::size_t task) const override {
-        const std::size_t column = task == 0 ? 0 : task % column_tasks_ * task_columns_;
-        const std::size_t row = task == 0 ? 0 : task / column_tasks_ % row_tasks_ * task_rows_;
-        const std::size_t first = task == 0 ? 0 : task / column_tasks_ / row_tasks_ * task_matrices_;
-        for (std::size_t matrix = first; matrix < std::min(first + task_matrices_, matrices_); ++matrix) {
-            pass_.run(frame, {matrix, row, std::min(task_rows_, rows_ - row), column,
-                              std::min(task_columns_, columns_ - column)});
-        }
+    void run(const Frame& frame, std::size_t first, std::size_t last) const override {
+        for_each_row(first, last, rows_ * columns_, [&](std::size_t matrix, std::size_t begin, std::size_t end) {
+            if (end - begin == rows_ * columns_) return pass_.run(frame, {matrix, 0, rows_, 0, columns_});
+            while (begin < end) {
+                const std::size_t column = begin % columns_;
+                const std::size_t width = std::min(columns_ - column, end - begin);
+                const std::size_t height = width == columns_ ? (end - begin) / columns_ : 1;
+                pass_.run(frame, {matrix, begin / columns_, height, column, width});
+                begin += height * width;
+            }
+        });
     }
 
     bool can_overwrite(BufferId read, BufferId written) const override { return pass_.can_overwrite(read, written); }
 
 private:
     Pass pass_;
-    std::size_t matrices_;
     std::size_t rows_;
     std::size_t columns_;
-    std::size_t task_matrices_;
-    std::size_t task_rows_;
-    std::size_t task_columns_;
-    std::size_t row_tasks_;
-    std::size_t column_tasks_;
 };
 
 }  // namespace
 
-std::unique_ptr<Step> map_step(const Kernels& kernels, const Dims& dims, const std::vector<Term>& terms) {
-    const std::size_t column_axis = first_merged_axis(terms, dims.rank);
-    return std::make_unique<MapStep>(kernels, dims, terms, first_merged_axis(terms, column_axis), column_axis);
+std::unique_ptr<Step> map_step(const Kernels& kernels, Terms terms) {
+    terms.column_axis = first_merged_axis(terms.list, terms.dims.rank);
+    terms.row_axis = first_merged_axis(terms.list, terms.column_axis);
+    return std::make_unique<MapStep>(kernels, terms);
 }
 
 }  // namespace tenon::backend::cpu

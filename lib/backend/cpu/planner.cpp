@@ -12,13 +12,29 @@ std::shared_ptr<std::byte> zeroed(std::size_t bytes) {
     return block;
 }
 
+Dims squeezed(const Dims& dims) {
+    Dims result;
+    for (const std::size_t length : dims) {
+        if (length != 1) result.push_back(length);
+    }
+    return result;
+}
+
+/// A reduction of one term is that term, added to zero if it is a sum.
+Value without_reduction(const Node& node, const Value& x) {
+    return dyn::reshape(node.op.is<prim::Sum>() ? 0 + x : x, node.type.dims);
+}
+
 }  // namespace
 
 Program expand(const Program& program, const Profile& profile) {
     const Builder builder;
     const auto replace = [&](NodeId id, const std::vector<Value>& parents) {
         const Node& node = program.nodes[id];
-        if (choose_kernel(node, profile) != Kernel::expansion) return ir::copy_node(builder, node, parents);
+        const Kernel kernel = choose_kernel(node, profile);
+        if (kernel == Kernel::reduction && parents[0].dims().size() == node.type.dims.size())
+            return without_reduction(node, parents[0]);
+        if (kernel != Kernel::expansion) return ir::copy_node(builder, node, parents);
         return prim::All::visit<Value>(node.op, [&]<class P>(const P& primitive) {
             if constexpr (prim::Expanding<P>) return primitive.expand(parents[0]);
             return Value{};
@@ -71,68 +87,80 @@ void Planner::place_source(NodeId id) {
         schedule_.buffers[buffer].constant = std::const_pointer_cast<void>(arithmetic(id).convert(node.value).block());
         addresses_[buffer] = static_cast<std::byte*>(schedule_.buffers[buffer].constant.get());
     }
-    views_[id] = View{buffer, Layout::dense(node.type.dims)};
+    views_[id] = View{buffer, node.type.dims.size(), Layout::dense(node.type.dims)};
 }
 
 void Planner::place_view(NodeId id) {
     const Node& node = program_->nodes[id];
+    const NodeId parent = node.parents[0];
+    if (chain_of_[parent] && node.op.is<prim::Reshape, prim::Broadcast>() &&
+        squeezed(node.type.dims) == squeezed(program_->nodes[parent].type.dims)) {
+        return join(id);
+    }
     const auto through = [&](const View& from) {
         return prim::All::visit<std::optional<View>>(node.op, [&]<class P>(const P& primitive) -> std::optional<View> {
             if constexpr (prim::Viewing<P>) {
-                if (const std::optional<Layout> layout = primitive.view(from.layout)) return View{from.buffer, *layout};
+                if (const std::optional<Layout> layout = primitive.view(from.layout)) return from.with(*layout);
             }
             return std::nullopt;
         });
     };
-    views_[id] = through(view(node.parents[0]));
-    if (!views_[id]) views_[id] = through(dense(node.parents[0]));
+    views_[id] = through(view(parent));
+    if (!views_[id]) views_[id] = through(dense(parent));
 }
 
 void Planner::place_copy(NodeId id) {
     const Node& node = program_->nodes[id];
-    const View whole = allocate(id);
-    const auto fill = [&](NodeId parent, const prim::Slice& part) {
-        copy(id, view(parent), {whole.buffer, part.view(whole.layout)});
+    if (node.op.is<prim::Windows, prim::Overlap>()) return place_windows(id);
+    const View first = view(node.parents[0]);
+    const View whole = views_[id].emplace(allocate(id, dense_in(node.type.dims, order_of(first.layout))));
+    const Dims& dims = first.layout.dims;
+    const auto into = [&](const View& from, const prim::Slice& part) {
+        return Transfer{from, part.view(whole.layout)};
     };
-    const Dims& first = program_->nodes[node.parents[0]].type.dims;
+    std::array<Transfer, 2> transfers;
     if (node.op.is<prim::Embed>()) {
-        const View zero{new_buffer(line_bytes, true), {node.type.dims, Dims::filled(node.type.dims.rank, 0)}};
-        copy(id, zero, whole);
-        fill(node.parents[0], node.op.as<prim::Embed>().place(first));
+        transfers = {zeros(whole.layout), into(first, node.op.as<prim::Embed>().place(dims))};
     } else {
         const std::size_t axis = node.op.as<prim::Concat>().axis;
-        fill(node.parents[0], {{}, axis, 0, first[axis]});
-        fill(node.parents[1], {{}, axis, first[axis], node.type.dims[axis] - first[axis]});
+        transfers = {into(first, {{}, axis, 0, dims[axis]}),
+                     into(view(node.parents[1]), {{}, axis, dims[axis], node.type.dims[axis] - dims[axis]})};
     }
-    views_[id] = whole;
+    emit(move_step(kernels(id), transfers, whole));
 }
 
 void Planner::place_reduction(NodeId id) {
     const Node& node = program_->nodes[id];
-    View in = dense(node.parents[0]);
-    const auto reduce = [&](const auto& primitive, const Reducer& reducer) {
-        const Dims dims = in.layout.dims;
-        in.layout = Layout::dense({dims.size(0, primitive.first), primitive.terms(dims), dims.size(primitive.last)},
-                                  in.layout.offset);
-        emit(reduce_step(kernels(id), reducer, in, views_[id].emplace(allocate(id)).buffer));
-    };
-    node.op.is<prim::Sum>() ? reduce(node.op.as<prim::Sum>(), kernels(id).sum)
-                            : reduce(node.op.as<prim::Amax>(), kernels(id).amax);
-}
+    const bool sums = node.op.is<prim::Sum>();
+    const auto axes_of = [](const auto& primitive) { return std::pair{primitive.first, primitive.last}; };
+    const auto [first, last] = sums ? axes_of(node.op.as<prim::Sum>()) : axes_of(node.op.as<prim::Amax>());
+    const Dims& dims = program_->nodes[node.parents[0]].type.dims;
+    const bool in_lanes = dims.size(last) == 1;
 
-void Planner::place_convolution(NodeId id) {
-    const Node& node = program_->nodes[id];
-    const auto conv = node.op.as<prim::Conv>();
-    const View a = dense(node.parents[0]);
-    const View b = dense(node.parents[1]);
-    const View result = allocate(id);
-    emit(conv_step(kernels(id), conv, a, b, result.buffer, threads_));
-    views_[id] = result;
-    if (conv.form != prim::Conv::weights) return;
-    const std::size_t out = node.type.dims[0] / conv.groups;
-    const Dims groups{conv.groups, out, node.type.dims.size(1)};
-    views_[id] = allocate(id);
-    copy(id, {result.buffer, {groups, {groups.size(1), 1, out}}}, {views_[id]->buffer, Layout::dense(groups)});
+    // The reduced axes are kept together, and innermost only if the order is the one in lanes.
+    const Dims own = order_of(view(node.parents[0]).layout);
+    Dims order;
+    Dims kept;
+    std::size_t outer = 1;
+    for (const std::size_t axis : own) {
+        if (axis == first) {
+            outer = permuted(Layout::dense(dims), order).dims.size(0, order.rank);
+            order = order + Dims::iota(last).sub(first);
+        } else if (axis < first || axis >= last) {
+            order.push_back(axis);
+            kept.push_back(axis < first ? axis : axis - (last - first));
+        }
+    }
+    if (!in_lanes && outer == node.type.dims.size()) {
+        order = Dims::iota(dims.rank);
+        kept = Dims::iota(kept.rank);
+        outer = dims.size(0, first);
+    }
+    const View in = arranged(node.parents[0], order);
+    const Layout folded =
+        Layout::dense({outer, dims.size(first, last), node.type.dims.size() / outer}, in.layout.offset);
+    emit(reduce_step(kernels(id), sums ? kernels(id).sum : kernels(id).amax, in_lanes, in.with(folded),
+                     views_[id].emplace(allocate(id, dense_in(node.type.dims, kept))).buffer));
 }
 
 void Planner::place_reference(NodeId id) {
@@ -141,11 +169,10 @@ void Planner::place_reference(NodeId id) {
     if (kernel == nullptr) fail(program_->label(id) + " cannot be computed in " + to_string(node.type.dtype));
     std::vector<Operand> operands;
     for (const NodeId parent : node.parents) operands.push_back({dense(parent), arithmetic(parent).element_bytes});
-    const std::size_t rank = std::min(node.type.dims.rank, operands[0].view.layout.dims.rank);
-    const std::size_t free_axes =
-        node.op.is<prim::Windows, prim::Overlap>() && node.type.dims.size() > 0 ? rank - 2 : 0;
-    emit(reference_step(node.op, kernel, profile_.policy, std::move(operands), views_[id].emplace(allocate(id)),
-                        free_axes));
+    const bool elementwise = (node.op.is<prim::Cast>() || prim::Functions::find(node.op) < prim::Functions::size) &&
+                             node.type.dims.size() > 0;
+    emit(reference_step(node.op, kernel, profile_.policy, std::move(operands),
+                        {views_[id].emplace(allocate(id)), arithmetic(id).element_bytes}, elementwise));
 }
 
 BufferId Planner::place_output(NodeId id) {
@@ -169,16 +196,21 @@ const View& Planner::view(NodeId id) {
     return views_[id].value();
 }
 
-View Planner::dense(NodeId id) {
-    if (const View from = view(id); !from.layout.is_dense() && from.layout.dims.size() > 0) {
-        copy(id, from, views_[id].emplace(allocate(id)));
+View Planner::arranged(NodeId id, const Dims& order) {
+    const View from = view(id);
+    const auto suits = [&](const View& candidate) { return permuted(candidate.layout, order).is_dense(); };
+    if (suits(from) || from.layout.dims.size() == 0) return from;
+    for (auto [copy, end] = arranged_.equal_range(id); copy != end; ++copy) {
+        if (suits(copy->second)) return copy->second;
     }
-    return view(id);
+    const View to = allocate(id, dense_in(from.layout.dims, order));
+    emit(move_step(kernels(id), std::array{Transfer{from, to.layout}}, to));
+    return arranged_.emplace(id, to)->second;
 }
 
-View Planner::allocate(NodeId id) {
-    const Dims& dims = program_->nodes[id].type.dims;
-    return {new_buffer(dims.size() * arithmetic(id).element_bytes, constant_[id]), Layout::dense(dims)};
+View Planner::allocate(NodeId id, const Layout& layout) {
+    const std::size_t size = layout.dims.size();
+    return {new_buffer(size * arithmetic(id).element_bytes, constant_[id]), size, layout};
 }
 
 BufferId Planner::new_buffer(std::size_t bytes, bool constant) {
@@ -188,17 +220,17 @@ BufferId Planner::new_buffer(std::size_t bytes, bool constant) {
     return addresses_.size() - 1;
 }
 
-void Planner::copy(NodeId id, const View& from, const View& to) {
-    emit(map_step(kernels(id), from.layout.dims, {{.load = from, .store = to}}));
+Transfer Planner::zeros(const Layout& to) {
+    return {{new_buffer(line_bytes, true), 1, {to.dims, Dims::filled(to.dims.rank, 0)}}, to};
 }
 
 void Planner::emit(std::unique_ptr<Step> step) {
-    if (!schedule_.buffers[step->writes.at(0)].constant) {
+    if (!schedule_.buffers[step->writes.at(0).buffer].constant) {
         schedule_.steps.push_back(std::move(step));
         return;
     }
     const auto scratch = zeroed(step->scratch_bytes);
-    for (std::size_t task = 0; task < step->tasks; ++task) step->run({addresses_.data(), scratch.get()}, task);
+    step->run({addresses_.data(), scratch.get()}, 0, step->units);
 }
 
 const Kernels& Planner::kernels(NodeId id) const {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "backend/cpu/axes.hpp"
 #include "backend/cpu/steps.hpp"
 #include "tenon/backend/profile.hpp"
 
@@ -12,8 +13,8 @@ namespace tenon::backend::cpu {
 Program expand(const Program& program, const Profile& profile);
 
 /// Visits the nodes in order. Views cost nothing; elementwise nodes collect in open chains, each with at most one
-/// matrix product at its head, and a chain becomes a step when something else needs one of its values. Steps that
-/// depend on no input run at once.
+/// product at its head, and a chain becomes a step when something else needs one of its values. A result keeps the
+/// order of axes that its operands have in memory. Steps that depend on no input run at once.
 class Planner {
 public:
     Planner(const Program& program, const Profile& profile, const Target& target, std::size_t threads);
@@ -32,29 +33,44 @@ private:
     void place_view(NodeId id);
     void place_copy(NodeId id);
     void place_reduction(NodeId id);
-    void place_convolution(NodeId id);
     void place_reference(NodeId id);
     BufferId place_output(NodeId id);
 
-    /// The node's value in memory, and the same in row-major order.
+    /// The node's value in memory; the same without gaps, with its axes in the given order; and in row-major order.
     const View& view(NodeId id);
-    View dense(NodeId id);
-    /// A new row-major buffer for a value like the node's.
-    View allocate(NodeId id);
+    View arranged(NodeId id, const Dims& order);
+    View dense(NodeId id) { return arranged(id, Dims::iota(dims_of(id).rank)); }
+    /// A new buffer with the node's element type, which is constant if the node is.
+    View allocate(NodeId id, const Layout& layout);
+    View allocate(NodeId id) { return allocate(id, Layout::dense(dims_of(id))); }
     BufferId new_buffer(std::size_t bytes, bool constant);
-    void copy(NodeId id, const View& from, const View& to);
+    /// A transfer that fills `to` with zeros.
+    Transfer zeros(const Layout& to);
     void emit(std::unique_ptr<Step> step);
+    const Dims& dims_of(NodeId id) const { return program_->nodes[id].type.dims; }
     const Kernels& kernels(NodeId id) const;
     const ir::Arithmetic& arithmetic(NodeId id) const;
 
     // fusion.cpp: chains.
     void open_product(NodeId id);
     void join(NodeId id);
-    bool suits_head(NodeId head, NodeId member) const;
     void close(std::size_t chain);
-    std::vector<Term> terms_of(const Chain& chain);
-    std::unique_ptr<Step> product(NodeId head, const std::vector<Term>& terms);
-    BufferId packed(NodeId right, bool transposed);
+    Dims common_order(const Chain& chain) const;
+    View load(NodeId id, const Terms& terms, const Dims& dims, const Dims& order, bool headed);
+    Terms terms_of(const Chain& chain);
+    std::unique_ptr<Step> product(NodeId head, const Terms& terms);
+    bool is_sparse(NodeId head, const Right& right) const;
+    /// `matrices` of the node's value, packed unless the kernel can read them as they are.
+    Right right_operand(NodeId id, const View& matrices);
+
+    // spatial.cpp: convolutions and windows.
+    void place_convolution(NodeId id);
+    void place_unfolding(NodeId id, const prim::Conv& conv);
+    void place_windows(NodeId id);
+    View padded(NodeId id, const Window& window);
+    /// The node's value with its last two axes as one.
+    View with_flat_planes(NodeId id);
+    std::unique_ptr<Step> convolution(NodeId head, const Terms& terms);
 
     const Program* program_;
     Profile profile_;
@@ -68,7 +84,11 @@ private:
     std::vector<std::optional<View>> views_;
     std::vector<std::optional<std::size_t>> chain_of_;
     std::vector<Chain> chains_;
-    std::map<std::pair<NodeId, bool>, BufferId> packed_;
+
+    // Copies of a node's value that later nodes may share.
+    std::multimap<NodeId, View> arranged_;
+    std::multimap<NodeId, std::pair<Layout, Right>> packed_;
+    std::map<std::array<std::size_t, 5>, View> padded_;  ///< By node and padding.
 };
 
 }  // namespace tenon::backend::cpu

@@ -6,34 +6,79 @@
 
 namespace tenon::backend::cpu {
 
-/// Packs the panel that starts at `column` of a matrix [k, n].
-void pack_panel(const Kernels& kernels, std::byte* packed, const Tile& from, std::size_t k, std::size_t n,
-                std::size_t column);
+/// The left operand of a product: matrices that the first `batch_axes` of a view count. Their rows and terms are its
+/// last two axes, or else lie at the listed offsets.
+struct Left {
+    View view;
+    std::size_t batch_axes = 0;
+    std::vector<std::size_t> rows{};
+    std::vector<std::size_t> terms{};
+    bool sparse = false;  ///< Whether to use `Kernels::sparse_product`.
+};
 
-/// The size of the right operand [batch..., k, n] of a product once it is packed, and the step that packs it.
-std::size_t packed_bytes(const Kernels& kernels, const Dims& right);
-std::unique_ptr<Step> pack_step(const Kernels& kernels, const View& right, BufferId packed);
+/// The right operand: matrices [batch..., k, n], of which the view has the strides but for that of the columns.
+struct Right {
+    View view;
+    std::size_t panel_stride = 0;
 
-/// `left` [batch..., m, k] times packed matrices of `columns`, as the head of the chain `terms`, whose rows are the
-/// axes of its values from the end of the batch axes up to `column_axis`.
-std::unique_ptr<Step> product_step(const Kernels& kernels, const View& left, BufferId packed, std::size_t columns,
-                                   const std::vector<Term>& terms, std::size_t column_axis, std::size_t threads);
+    std::size_t batch_axes() const { return view.layout.dims.rank - 2; }
+    std::size_t terms() const { return view.layout.dims[batch_axes()]; }
+    std::size_t columns() const { return view.layout.dims.back(); }
 
-/// A convolution of row-major operands. The weight form writes each group transposed, as [in taps, out].
-std::unique_ptr<Step> conv_step(const Kernels& kernels, const prim::Conv& conv, const View& a, const View& b,
-                                BufferId out, std::size_t threads);
+    /// One matrix, from a term and a panel on.
+    Panels at(const Frame& frame, std::size_t element_bytes, std::size_t matrix, std::size_t term = 0,
+              std::size_t panel = 0) const {
+        const std::size_t row_stride = view.layout.strides[batch_axes()];
+        const std::size_t position =
+            view.layout.locate(matrix, batch_axes()) + term * row_stride + panel * panel_stride;
+        return {frame.buffers[view.buffer] + position * element_bytes, row_stride, panel_stride};
+    }
+};
 
-/// Folds the middle axis of a row-major [outer, count, inner].
-std::unique_ptr<Step> reduce_step(const Kernels& kernels, const Reducer& reducer, const View& in, BufferId out);
+/// Matrices of these lengths once they are packed, in no buffer yet; and the step that packs them.
+Right packed_form(const Kernels& kernels, const Dims& right);
+std::unique_ptr<Step> pack_step(const Kernels& kernels, const View& from, const Right& to);
 
-/// One node on its reference kernel. Operands are row-major. If it treats the first `free_axes` axes of its one
-/// operand as a batch, threads share them.
+/// A product as the head of a chain.
+std::unique_ptr<Step> product_step(const Kernels& kernels, Left left, const Right& right, const Terms& terms,
+                                   std::size_t threads);
+
+/// A convolution of one group, with lanes over the channels of its result. The forward form is a product whose left
+/// operand is the windows of the padded images.
+Left windows_of(const View& padded, const Window& window);
+/// The transposed form, from filters [taps, out, in]. The result has its channels innermost.
+std::unique_ptr<Step> transposed_conv_step(const Kernels& kernels, const Window& window, const View& y,
+                                           const Right& filters, const View& x);
+/// The weight form, from y as [batch..., positions, out]. The result has `out` innermost.
+std::unique_ptr<Step> weights_conv_step(const Kernels& kernels, const Window& window, const View& padded,
+                                        const Right& y, const View& w, std::size_t threads);
+
+/// Any convolution of row-major operands, with lanes over positions. The weight form writes each group transposed,
+/// as [in taps, out].
+std::unique_ptr<Step> unfolding_conv_step(const Kernels& kernels, const prim::Conv& conv, const View& a, const View& b,
+                                          const View& out, std::size_t threads);
+
+/// A copy, or an addition, of one view to part of a buffer.
+struct Transfer {
+    View from;
+    Layout to;
+    bool adds = false;
+};
+/// Makes the transfers in order. All have one rank.
+std::unique_ptr<Step> move_step(const Kernels& kernels, std::span<const Transfer> transfers, const View& to);
+
+/// Folds the middle axis of a row-major [outer, count, inner], in the order `along` if `in_lanes`, as it must be if
+/// `inner` is 1.
+std::unique_ptr<Step> reduce_step(const Kernels& kernels, const Reducer& reducer, bool in_lanes, const View& in,
+                                  BufferId out);
+
+/// One node on its reference kernel. Views are row-major. An `elementwise` one never fails, and threads share it.
 struct Operand {
     View view;
     std::size_t element_bytes;
 };
 std::unique_ptr<Step> reference_step(const Op& op, ir::Arithmetic::Kernel kernel, const Policy& policy,
-                                     std::vector<Operand> in, const View& out, std::size_t free_axes);
+                                     std::vector<Operand> in, const Operand& out, bool elementwise);
 
 /// Copies bytes from one buffer to the start of another.
 std::unique_ptr<Step> bytes_step(BufferId from, std::size_t offset, BufferId to, std::size_t bytes);

@@ -36,11 +36,13 @@ struct Lanes {
     void store(T* to, std::size_t length) const { hn::BlendedStore(raw, first(length), tag, to); }
 #else
     static Lanes load(const T* from, std::size_t length) {
+        if (count == 1 || length == count) return load(from);
         T whole[count]{};
         std::memcpy(whole, from, length * sizeof(T));
         return load(whole);
     }
     void store(T* to, std::size_t length) const {
+        if (count == 1 || length == count) return store(to);
         T whole[count];
         store(whole);
         std::memcpy(to, whole, length * sizeof(T));

@@ -6,60 +6,172 @@
 
 namespace tenon::backend::cpu::HWY_NAMESPACE {
 
-/// The vectors in a row of the register tile. AVX2 has 16 registers, and the other vector targets 32.
+/// The vectors in a row of the widest register tile. AVX2 has 16 registers, and the other vector targets 32.
 inline constexpr std::size_t product_vectors = HWY_TARGET == HWY_AVX2 ? 2 : 4;
 
-/// One block of terms for one register tile. It is stored if it is the `first`, and added otherwise.
-template <class T, std::size_t Rows, std::size_t Vectors>
-[[gnu::flatten]] void product_tile(T* c, std::size_t c_stride, const T* a, std::size_t a_row_stride, std::size_t a_step,
-                                   const T* b, std::size_t terms, std::size_t last_lanes, bool first) {
+constexpr std::size_t tile_rows(std::size_t vectors) {
+    return vectors == product_vectors ? product_rows : most_product_rows;
+}
+
+/// One block of terms for one panel of a product.
+struct Part {
+    std::size_t column;
+    std::size_t last_lanes;  ///< In the last vector of a row.
+    std::size_t first_term;
+    std::size_t terms;
+};
+
+/// Stores or adds the first `lanes` of a vector.
+template <class T>
+HWY_INLINE void finish(T* to, Lanes<T> sum, std::size_t lanes, bool adds) {
     using V = Lanes<T>;
-    V sums[Rows * Vectors];
-    unrolled<Rows * Vectors>([&](std::size_t i) { sums[i] = V{T{}}; });
-    for (std::size_t k = 0; k < terms; ++k, a += a_step, b += Vectors * V::count) {
-        V right[Vectors];
-        unrolled<Vectors>([&](std::size_t j) { right[j] = V::load(b + j * V::count); });
-        unrolled<Rows>([&](std::size_t i) {
-            const V left{a[i * a_row_stride]};
-            unrolled<Vectors>(
-                [&](std::size_t j) { sums[i * Vectors + j] = V::fma(left, right[j], sums[i * Vectors + j]); });
+    if (lanes == V::count) {
+        (adds ? V::load(to) + sum : sum).store(to);
+    } else {
+        (adds ? V::load(to, lanes) + sum : sum).store(to, lanes);
+    }
+}
+
+template <class T>
+HWY_INLINE const T* first_row(const Panels& b, const Part& part) {
+    return reinterpret_cast<const T*>(b.data) + part.column / (product_vectors * Lanes<T>::count) * b.panel_stride +
+           part.first_term * b.row_stride;
+}
+
+/// Rows [first, last) of a part, one register tile after another. `Listed` says that the terms have offsets.
+template <class T, std::size_t Rows, std::size_t Vectors, bool Listed>
+[[gnu::flatten]] void product_tiles(const Product& product, const Part& part, std::size_t first, std::size_t last) {
+    using V = Lanes<T>;
+    const Offsets& offsets = product.offsets;
+    for (std::size_t top = first; top < last; top += Rows) {
+        const Matrix<T> a = product.a;
+        const T* rows[Rows];
+        if (offsets.a_rows != nullptr) {
+            unrolled<Rows>([&](std::size_t i) { rows[i] = a.data + offsets.a_rows[top + i]; });
+        } else {
+            unrolled<Rows>([&](std::size_t i) { rows[i] = a.at(top + i, 0); });
+        }
+        V sums[Rows * Vectors];
+        unrolled<Rows * Vectors>([&](std::size_t i) { sums[i] = V{T{}}; });
+        const T* b = first_row<T>(product.b, part);
+        const std::size_t b_stride = product.b.row_stride;
+        for (std::size_t t = part.first_term, end = t + part.terms; t < end; ++t, b += b_stride) {
+            std::size_t offset = Listed ? offsets.a_terms[t] : t * a.column_stride;
+            asm("" : "+r"(offset));  // one index for all rows is cheaper than a pointer for each
+            V right[Vectors];
+            unrolled<Vectors>([&](std::size_t j) { right[j] = V::load(b + j * V::count); });
+            unrolled<Rows * Vectors>(
+                [&](std::size_t i) { sums[i] = V::fma(V{rows[i / Vectors][offset]}, right[i % Vectors], sums[i]); });
+        }
+
+        const Matrix<T> c = product.c;
+        const std::size_t* c_rows = offsets.c_rows;
+        const Part own = part;  // vector stores may alias anything
+        const bool adds = product.adds || own.first_term > 0;
+        T* to[Rows];
+        if (c_rows != nullptr) {
+            unrolled<Rows>([&](std::size_t i) { to[i] = c.data + c_rows[top + i] + own.column; });
+        } else {
+            unrolled<Rows>([&](std::size_t i) { to[i] = c.data + (top + i) * c.row_stride + own.column; });
+        }
+        unrolled<Rows * Vectors>([&](std::size_t i) {
+            finish(to[i / Vectors] + i % Vectors * V::count, sums[i],
+                   i % Vectors + 1 < Vectors ? V::count : own.last_lanes, adds);
         });
     }
-    unrolled<Rows * Vectors>([&](std::size_t i) {
-        T* to = c + i / Vectors * c_stride + i % Vectors * V::count;
-        if (i % Vectors + 1 < Vectors || last_lanes == V::count) {
-            (first ? sums[i] : V::load(to) + sums[i]).store(to);
-        } else {
-            (first ? sums[i] : V::load(to, last_lanes) + sums[i]).store(to, last_lanes);
+}
+
+/// Calls `visit(part, vectors)` for each panel, as a part without terms.
+template <class T>
+HWY_INLINE void for_each_panel(const Product& product, auto visit) {
+    constexpr std::size_t lanes = Lanes<T>::count;
+    for (std::size_t j = 0; j < product.n; j += product_vectors * lanes) {
+        const std::size_t columns = std::min(product_vectors * lanes, product.n - j);
+        const std::size_t vectors = (columns + lanes - 1) / lanes;
+        visit(Part{j, columns - (vectors - 1) * lanes, 0, 0}, vectors);
+    }
+}
+
+template <class T>
+[[gnu::flatten]] void product(const Product& whole) {
+    static constexpr auto tiles = []<std::size_t... I>(std::index_sequence<I...>) {
+        constexpr auto vectors = [](std::size_t i) { return i / 2 % product_vectors + 1; };
+        return std::array{product_tiles < T, std::min(I / 2 / product_vectors + 1, tile_rows(vectors(I))), vectors(I),
+                          I % 2 == 1 > ...};
+    }(std::make_index_sequence<most_product_rows * product_vectors * 2>{});
+    static_assert(Policy::checked_cpu().across.lanes == 1);
+
+    const std::size_t m = whole.m;
+    const std::size_t listed = whole.offsets.a_terms != nullptr ? 1 : 0;
+    for_each_panel<T>(whole, [&](Part part, std::size_t vectors) {
+        const auto run = [&](std::size_t rows, std::size_t first, std::size_t last) {
+            if (first < last)
+                tiles[((rows - 1) * product_vectors + vectors - 1) * 2 + listed](whole, part, first, last);
+        };
+        // The last two tiles share their rows evenly, since a tile of one or two rows is slow.
+        const std::size_t most = tile_rows(vectors);
+        const std::size_t over = vectors == product_vectors ? m % product_rows : m % most_product_rows;
+        const std::size_t rest = over == 0 ? 0 : std::min(m, over + most);
+        const std::size_t last = rest > most ? rest / 2 : rest;
+        for (; part.first_term < whole.k; part.first_term += part.terms) {
+            part.terms = std::min(whole.block, whole.k - part.first_term);
+            run(most, 0, m - rest);
+            run(rest - last, m - rest, m - last);
+            run(last, m - last, m);
         }
     });
 }
 
-template <class T>
-void product(const Tile& result, const Tile& left, const std::byte* packed, std::size_t m, std::size_t n, std::size_t k,
-             Summation how) {
-    static constexpr auto tiles = []<std::size_t... I>(std::index_sequence<I...>) {
-        return std::array{product_tile<T, I / product_vectors + 1, I % product_vectors + 1>...};
-    }(std::make_index_sequence<product_rows * product_vectors>{});
-    static_assert(Policy::checked_cpu().across.lanes == 1);
-    constexpr std::size_t lanes = Lanes<T>::count;
-
-    const Matrix<T> c = result;
-    const Matrix<T> a = left;
-    for (std::size_t j = 0; j < n; j += product_vectors * lanes) {
-        const std::size_t columns = std::min(product_vectors * lanes, n - j);
-        const std::size_t vectors = (columns + lanes - 1) / lanes;
-        const T* panel = reinterpret_cast<const T*>(packed) + j * k;
-        for (std::size_t t = 0; t == 0 || t < k; t += how.block) {
-            for (std::size_t i = 0, rows = 0; i < m; i += rows) {
-                // The last two tiles share their rows evenly, since a tile of one or two rows is slow.
-                rows = m - i <= product_rows ? m - i : std::min(product_rows, (m - i + 1) / 2);
-                tiles[(rows - 1) * product_vectors + vectors - 1](
-                    c.at(i, j), c.row_stride, a.at(i, t), a.row_stride, a.column_stride, panel + t * vectors * lanes,
-                    std::min(how.block, k - t), columns - (vectors - 1) * lanes, t == 0 && !how.adds);
-            }
-        }
+/// The sums of the listed terms of one row. Leaving out a product of zero and a finite number changes a sum only if
+/// that is -0, so a result of -0 is refused.
+template <class T, std::size_t Vectors>
+[[gnu::flatten]] bool sparse_tile(const Product& product, const Part& part, const T* factors, const std::size_t* rows,
+                                  std::size_t count) {
+    using V = Lanes<T>;
+    V sums[Vectors];
+    unrolled<Vectors>([&](std::size_t j) { sums[j] = V{T{}}; });
+    const T* b = first_row<T>(product.b, part);
+    for (std::size_t t = 0; t < count; ++t) {
+        unrolled<Vectors>(
+            [&](std::size_t j) { sums[j] = V::fma(V{factors[t]}, V::load(b + rows[t] + j * V::count), sums[j]); });
     }
+    V least{T{}};
+    unrolled<Vectors>(
+        [&](std::size_t j) { least = V::select(sums[j] == V{T{}}, least + num::sign_of(sums[j]) - V{T{1}}, least); });
+    if (V::any(least < V{T{}})) return false;
+    T* to = Matrix<T>{product.c}.data + part.column;
+    unrolled<Vectors>([&](std::size_t j) {
+        finish(to + j * V::count, sums[j], j + 1 < Vectors ? V::count : part.last_lanes, part.first_term > 0);
+    });
+    return true;
+}
+
+template <class T>
+[[gnu::flatten]] void sparse_product(const Product& whole) {
+    static constexpr auto tiles = []<std::size_t... I>(std::index_sequence<I...>) {
+        return std::array{sparse_tile<T, I + 1>...};
+    }(std::make_index_sequence<product_vectors>{});
+    constexpr std::size_t block = Policy::checked_cpu().across.block;
+
+    const Matrix<T> a = whole.a;
+    const std::size_t row_stride = whole.b.row_stride;
+    bool exact = true;
+    for (std::size_t first = 0; first < whole.k; first += block) {
+        T factors[block];
+        std::size_t rows[block];
+        std::size_t count = 0;
+        for (std::size_t t = 0, terms = std::min(block, whole.k - first); t < terms; ++t) {
+            const auto bits = std::bit_cast<num::Bits<T>>(*a.at(0, first + t));
+            factors[count] = std::bit_cast<T>(bits);
+            rows[count] = t * row_stride;
+            count += (bits << 1) != 0 ? 1 : 0;
+        }
+        for_each_panel<T>(whole, [&](Part part, std::size_t vectors) {
+            part.first_term = first;
+            exact = exact && tiles[vectors - 1](whole, part, factors, rows, count);
+        });
+    }
+    if (!exact) product<T>(whole);
 }
 
 }  // namespace tenon::backend::cpu::HWY_NAMESPACE

@@ -1,41 +1,9 @@
-// Elementwise kernels and strided copies.
+// Strided copies.
 #pragma once
 
 #include "backend/cpu/simd/lanes.hpp"
 
 namespace tenon::backend::cpu::HWY_NAMESPACE {
-
-/// One row of a result, whose operand i is constant along the row if bit i of `Uniform` is set.
-template <class P, class T, std::size_t Uniform, std::size_t... I>
-HWY_INLINE void map_rows(const Tile* tiles, TileIndices at, std::size_t rows, std::size_t columns,
-                         std::index_sequence<I...>) {
-    using V = Lanes<T>;
-    const Matrix<T> out = tiles[at[0]];
-    const Matrix<T> in[] = {tiles[at[I + 1]]...};
-    for (std::size_t row = 0; row < rows; ++row) {
-        T* to = out.at(row, 0);
-        const T* from[] = {in[I].at(row, 0)...};
-        const V uniform[] = {V{(Uniform >> I & 1) != 0 ? *from[I] : T{}}...};
-        std::size_t j = 0;
-        for (; j + V::count <= columns; j += V::count) {
-            P::value(((Uniform >> I & 1) != 0 ? uniform[I] : V::load(from[I] + j))...).store(to + j);
-        }
-        if (const std::size_t rest = columns - j; V::count > 1 && rest > 0) {
-            P::value(((Uniform >> I & 1) != 0 ? uniform[I] : V::load(from[I] + j, rest))...).store(to + j, rest);
-        }
-    }
-}
-
-template <class P, class T>
-[[gnu::flatten]] void map(const Tile* tiles, TileIndices at, std::size_t rows, std::size_t columns) {
-    std::size_t uniform = 0;
-    unrolled<P::arity>([&](std::size_t i) { uniform |= std::size_t{tiles[at[i + 1]].column_stride == 0} << i; });
-    [&]<std::size_t... Uniform>(std::index_sequence<Uniform...>) {
-        (void)((uniform == Uniform &&
-                (map_rows<P, T, Uniform>(tiles, at, rows, columns, std::make_index_sequence<P::arity>{}), true)) ||
-               ...);
-    }(std::make_index_sequence<1 << P::arity>{});
-}
 
 /// Copies up to a square of vectors from columns that lie along memory to rows that do.
 template <class T>
@@ -65,21 +33,34 @@ HWY_INLINE void transpose_square(T* to, std::size_t to_stride, const T* from, st
     });
 }
 
-struct Identity {
-    static constexpr std::size_t arity = 1;
-    static auto value(auto x) { return x; }
-};
+/// Writes each row of `out` from `value(row, column, lanes...)`, which is given a number of lanes only at a row's end.
+template <class T>
+HWY_INLINE void fill_rows(const Matrix<T>& out, std::size_t rows, std::size_t columns, auto value) {
+    constexpr std::size_t lanes = Lanes<T>::count;
+    const std::size_t whole = columns - columns % lanes;
+    for (std::size_t i = 0; i < rows; ++i) {
+        T* row = out.at(i, 0);
+        for (std::size_t j = 0; j < whole; j += lanes) value(i, j).store(row + j);
+        if (whole < columns) value(i, whole, columns - whole).store(row + whole, columns - whole);
+    }
+}
 
 template <class T>
-[[gnu::flatten]] void copy(const Tile* tiles, TileIndices at, std::size_t rows, std::size_t columns) {
-    constexpr std::size_t side = Lanes<T>::count;
-    const Matrix<T> out = tiles[at[0]];
-    const Matrix<T> in = tiles[at[1]];
-    if (out.column_stride == 1 && in.column_stride <= 1) {
-        map<Identity, T>(tiles, at, rows, columns);
+[[gnu::flatten]] void copy(const Tile& to, const Tile& from, std::size_t rows, std::size_t columns) {
+    using V = Lanes<T>;
+    constexpr std::size_t side = V::count;
+    const Matrix<T> out = to;
+    const Matrix<T> in = from;
+    if (out.column_stride == 1 && in.column_stride == 1) {
+        fill_rows(out, rows, columns,
+                  [&](std::size_t i, std::size_t j, auto... lanes) { return V::load(in.at(i, 0) + j, lanes...); });
+    } else if (out.column_stride == 1 && in.column_stride == 0) {
+        fill_rows(out, rows, columns, [&](std::size_t i, auto... /*place*/) { return V{*in.at(i, 0)}; });
     } else if (out.column_stride == 1 && in.row_stride == 1 && rows * columns >= 4 * side) {
         for (std::size_t j = 0; j < columns; j += side) {
             for (std::size_t i = 0; i < rows; i += side) {
+                if (i + 4 * side < rows && j + side <= columns)
+                    unrolled<side>([&](std::size_t line) { __builtin_prefetch(in.at(i + 4 * side, j + line)); });
                 if (i + side <= rows && j + side <= columns) {
                     transpose_square(out.at(i, j), out.row_stride, in.at(i, j), in.column_stride, side, side);
                 } else {
@@ -90,7 +71,6 @@ template <class T>
         }
 #if HWY_TARGET != HWY_SCALAR
     } else if (out.column_stride == 1 && in.column_stride == 2) {
-        using V = Lanes<T>;
         for (std::size_t i = 0; i < rows; ++i) {
             for (std::size_t j = 0; j < columns; j += side) {
                 const std::size_t count = std::min(side, columns - j);
@@ -113,15 +93,18 @@ template <class T>
     using V = Lanes<T>;
     const Matrix<T> out = to;
     const Matrix<T> in = from;
-    // Even rows go before odd ones: a vector load stalls if it overlaps the store just before it.
-    for (const std::size_t parity : {0U, 1U}) {
-        for (std::size_t i = parity; i < rows; i += 2) {
-            for (std::size_t j = 0; out.column_stride != 1 && j < columns; ++j) *out.at(i, j) += *in.at(i, j);
-            for (std::size_t j = 0; out.column_stride == 1 && j < columns; j += V::count) {
-                const std::size_t count = std::min(V::count, columns - j);
-                (V::load(out.at(i, j), count) + V::load(in.at(i, j), count)).store(out.at(i, j), count);
-            }
+    if (out.column_stride != 1 || in.column_stride != 1) {
+        for (std::size_t i = 0; i < rows; ++i) {
+            for (std::size_t j = 0; j < columns; ++j) *out.at(i, j) += *in.at(i, j);
         }
+        return;
+    }
+    // Even rows go before odd ones: a vector load stalls if it overlaps the store just before it.
+    for (std::size_t parity = 0; parity < 2; ++parity) {
+        const Matrix<T> half = Tile{reinterpret_cast<std::byte*>(out.at(parity, 0)), 2 * out.row_stride, 1};
+        fill_rows(half, (rows + 1 - parity) / 2, columns, [&](std::size_t i, std::size_t j, auto... lanes) {
+            return V::load(half.at(i, 0) + j, lanes...) + V::load(in.at(2 * i + parity, 0) + j, lanes...);
+        });
     }
 }
 

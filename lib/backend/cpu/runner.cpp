@@ -1,0 +1,82 @@
+// Planning a graph, and sharing its steps among threads.
+#include "backend/cpu/runner.hpp"
+
+#include <sys/mman.h>
+
+#include "backend/cpu/arena.hpp"
+#include "backend/cpu/planner.hpp"
+#include "backend/cpu/stages.hpp"
+#include "tenon/ir/passes.hpp"
+
+namespace tenon::backend::cpu {
+namespace {
+
+/// A few for each thread, so that one that is held up can be helped.
+std::size_t tasks_of(const Step& step, std::size_t threads) {
+    if (threads == 1 || step.cycles < parallel_cycles) return 1;
+    const std::size_t each = std::clamp<std::size_t>(step.cycles / (8 * parallel_cycles * threads), 1, 4);
+    return std::min(divide_up(step.units, step.grain), each * threads);
+}
+
+/// Zeroed memory, in large pages if it fills one.
+std::shared_ptr<std::byte> working_memory(std::size_t bytes) {
+    constexpr std::size_t large_page = std::size_t{2} << 20;
+    const std::size_t alignment = bytes < large_page / 2 ? line_bytes : large_page;
+    bytes = round_up(bytes, alignment);
+    auto* block = static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}));
+#ifdef MADV_HUGEPAGE
+    if (alignment == large_page) madvise(block, bytes, MADV_HUGEPAGE);
+#endif
+    std::fill_n(block, bytes, std::byte{});
+    return {block, [alignment](std::byte* first) { ::operator delete(first, std::align_val_t{alignment}); }};
+}
+
+}  // namespace
+
+Runner::Runner(const Program& program, const Options& options, std::span<const Update> updates)
+    : target_{&find_target(options.simd)} {
+    const std::size_t threads = options.threads == 0 ? available_cores() : options.threads;
+    const Program simplified = ir::simplify(expand(program, options.profile));
+    schedule_ = Planner{simplified, options.profile, *target_, threads}.plan();
+    join_stages(schedule_, threads);
+    protect_updates(schedule_, updates);
+    for (const auto& step : schedule_.steps) {
+        if (tasks_.emplace_back(tasks_of(*step, threads)) > 1 && !pool_) pool_ = std::make_unique<Pool>(threads);
+    }
+    place_buffers();
+}
+
+void Runner::place_buffers() {
+    for (const auto& step : schedule_.steps)
+        scratch_bytes_ = std::max(scratch_bytes_, round_up(step->scratch_bytes, line_bytes));
+    const Arena arena = plan_arena(schedule_);
+    const std::size_t start = threads() * scratch_bytes_;
+    memory_ = working_memory(start + arena.bytes);
+    for (const Buffer& buffer : schedule_.buffers) addresses_.push_back(static_cast<std::byte*>(buffer.constant.get()));
+    for (const auto& [buffer, offset] : arena.offsets) addresses_[buffer] = memory_.get() + start + offset;
+}
+
+void Runner::run(std::span<const void* const> inputs, std::span<void* const> outputs) {
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+        addresses_[schedule_.inputs[i]] = static_cast<std::byte*>(const_cast<void*>(inputs[i]));
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+        addresses_[schedule_.outputs[i]] = static_cast<std::byte*>(outputs[i]);
+
+    const Frame own = frame(0);
+    for (std::size_t i = 0; i < tasks_.size(); ++i) {
+        const Step& step = *schedule_.steps[i];
+        const std::size_t tasks = tasks_[i];
+        if (tasks <= 1) {
+            step.run(own, 0, step.units);
+            continue;
+        }
+        const std::size_t grains = divide_up(step.units, step.grain);
+        const auto cut = [&](std::size_t task) {
+            return std::min(divide_up(grains * task, tasks) * step.grain, step.units);
+        };
+        pool_->run(tasks,
+                   [&](std::size_t task, std::size_t thread) { step.run(frame(thread), cut(task), cut(task + 1)); });
+    }
+}
+
+}  // namespace tenon::backend::cpu
