@@ -6,7 +6,8 @@ shared_dir = meson.project_source_root() / '..' / 'shared'
 test_options = ['optimization=0']
 test_args = ['-ffp-contract=off', '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS']
 test_includes = [lib_includes, include_directories('.')]
-test_libraries = [tenon_dep, dependency('doctest'), dependency('mpfr'), dependency('zlib')]
+cpp.has_header('doctest/doctest.h', required: true)  # Debian gives it no pkg-config file
+test_libraries = [tenon_dep, dependency('mpfr'), dependency('zlib')]
 
 subdir('support')
 

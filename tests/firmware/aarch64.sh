@@ -30,7 +30,7 @@ cpu_family = 'aarch64'
 cpu = 'aarch64'
 endian = 'little'
 TEXT
-  meson setup build-aarch64 --cross-file "$root/cross.ini" -Doptimization=1 >/dev/null
+  meson setup build-aarch64 --cross-file "$root/cross.ini" -Doptimization=1
 fi
 ninja -C build-aarch64 tests/alone_{plan,threads}
 
