@@ -5,7 +5,7 @@ lesson_options = ['optimization=0']
 flags = static_library('flags', 'flags.cpp', dependencies: [tenon_dep, dependency('CLI11'), dependency('libcrypto')], override_options: lesson_options)
 
 lessons = {}
-foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression', 'cnn', 'resnet', 'transformer', 'streaming_gru', 'burgers']
+foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression', 'cnn', 'resnet', 'transformer', 'streaming_gru', 'burgers', 'controller', 'residual']
   lessons += {
     name: executable(
       name,
@@ -18,7 +18,7 @@ foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression', 'cnn', 'r
   }
 endforeach
 
-foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression']
+foreach name : ['tensors', 'autograd', 'quickstart', 'csv_regression', 'controller', 'residual']
   test(name, lessons[name], suite: 'examples')
 endforeach
 foreach name : ['transformer', 'streaming_gru', 'burgers']

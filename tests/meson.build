@@ -43,6 +43,15 @@ test(
 )
 
 test(
+  'verify',
+  find_program('env'),
+  args: ['python3', '-B', files('exchange/verify_test.py'), tenon_program],
+  suite: 'exchange',
+  env: {'TENON_SHARED': shared_dir},
+  timeout: 300,
+)
+
+test(
   'limits',
   find_program('env'),
   args: ['python3', '-B', files('exchange/limits_test.py'), tenon_program, get_option('b_sanitize') == 'none' ? 'capped' : 'uncapped'],
@@ -66,7 +75,7 @@ foreach name, folder : {'plan': 'backend', 'threads': 'nn'}
 endforeach
 
 # The programs that fix the public spelling, unchanged, where they are at hand.
-foreach name : ['quickstart', 'tensors', 'autograd', 'certificates']
+foreach name : ['quickstart', 'tensors', 'autograd', 'certificates', 'verify']
   source = shared_dir / 'api' / name + '.cpp'
   if fs.exists(source)
     program = executable('api_' + name, source, dependencies: test_libraries, override_options: test_options + ['werror=false'], cpp_args: '-w')

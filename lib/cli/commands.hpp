@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "tenon/backend/executable.hpp"
 
@@ -18,7 +19,15 @@ struct Arguments {
     std::string method = "crown";
     std::string arithmetic = "native";
     std::string execution = "graph";
+    std::string semantics = "binary32";
+    std::string splitting = "automatic";
+    std::string result;
+    std::string proof;
+    std::optional<double> timeout;
+    std::uint64_t seed = 0;
     std::size_t repeat = 0;
+    bool no_attack = false;
+    bool json = false;
     bool dot = false;
     bool show_backend = false;
     backend::Options backend;
@@ -29,6 +38,11 @@ struct Outcome {
     std::string text;
     nlohmann::ordered_json json = nlohmann::ordered_json::object();
     int status = 0;
+    bool abandons = false;  ///< Whether a thread is still at work, so that the program must end without cleaning up.
+
+    static Outcome rejected(const Error& error) {
+        return {std::string{"rejected\n"} + error.what() + '\n', {{"accepted", false}, {"reason", error.what()}}, 1};
+    }
 
     /// Adds the kernel audit of `program`, if it was asked for.
     void add_backend(const Arguments& arguments, const Program& program);
@@ -42,6 +56,9 @@ Outcome run(const Arguments& arguments);
 Outcome emit(const Arguments& arguments);
 Outcome bound(const Arguments& arguments);
 Outcome certify(const Arguments& arguments);
+Outcome decide(const Arguments& arguments);
+Outcome decide_list(const Arguments& arguments);
+Outcome check_proof(const Arguments& arguments);
 Outcome check(const Arguments& arguments);
 
 }  // namespace tenon::cli

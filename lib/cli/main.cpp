@@ -1,4 +1,5 @@
-// The command line of the `tenon` program. Exit status: 0 done, 1 `check` rejected, 2 bad input or usage.
+// The command line of the `tenon` program. Exit status: 0 done, 1 `check` rejected, 2 bad input or usage,
+// 130 interrupted.
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <iostream>
@@ -15,6 +16,7 @@ void protect_inputs(const Arguments& arguments, const std::vector<std::string>& 
     std::vector<std::string> taken = arguments.inputs;
     taken.insert(taken.end(), {arguments.network, arguments.property});
     for (const std::string& file : written) {
+        if (file.empty()) continue;
         for (const std::string& other : taken) {
             std::error_code absent;
             if (file == other || std::filesystem::equivalent(file, other, absent))
@@ -28,12 +30,11 @@ void protect_inputs(const Arguments& arguments, const std::vector<std::string>& 
 
 int main(int argc, char** argv) {
     Arguments arguments;
-    bool json = false;
     std::string device = "cpu";
-    std::uint64_t seed = 0;
     Outcome (*chosen)(const Arguments&) = nullptr;
 
-    CLI::App app{"Runs, bounds and certifies ONNX networks. Networks and properties may be gzipped.", "tenon"};
+    CLI::App app{"Runs, bounds, certifies and verifies ONNX networks. Networks and properties may be gzipped.",
+                 "tenon"};
     app.set_version_flag("--version", "tenon " TENON_VERSION);
     app.require_subcommand(1);
     const auto command = [&](const char* name, const char* about, Outcome (*body)(const Arguments&),
@@ -41,14 +42,14 @@ int main(int argc, char** argv) {
         CLI::App* sub = app.add_subcommand(name, about)->callback([&chosen, body] { chosen = body; });
         sub->add_option("NET", arguments.network, "The network, in ONNX")->required();
         if (has_property) sub->add_option("PROP", arguments.property, "The property, in VNN-LIB")->required();
-        sub->add_flag("--json", json, "Print one JSON object");
+        sub->add_flag("--json", arguments.json, "Print one JSON object");
         sub->add_option("--threads", arguments.backend.threads, "0 takes every core")->check(CLI::Range(0, 1024));
         sub->add_option("--device", device, "Where to compute")->check(CLI::IsMember({"cpu"}));
         sub->add_option("--arithmetic", arguments.arithmetic, "For run: the processor's, or binary32 in software")
             ->check(CLI::IsMember({"native", "ieee"}));
         sub->add_option("--execution", arguments.execution, "For run: a compiled Plan, or node by node")
             ->check(CLI::IsMember({"graph", "eager"}));
-        sub->add_option("--seed", seed, "Of random choices; these commands make none");
+        sub->add_option("--seed", arguments.seed, "Of the starting points of verify's attack");
         sub->add_flag("--show-backend", arguments.show_backend, "Print the kernel of each node");
         return sub;
     };
@@ -71,8 +72,26 @@ int main(int argc, char** argv) {
     command("certify", "Write a numerical certificate", tenon::cli::certify, true)
         ->add_option("-o,--output", arguments.certificate, "The certificate")
         ->required();
-    command("check", "Recheck a certificate", tenon::cli::check, true)
-        ->add_option("FILE", arguments.certificate, "The certificate")
+    const auto with_semantics = [&](CLI::App* sub) {
+        sub->add_option("--semantics", arguments.semantics, "real: about the exact network alone")
+            ->check(CLI::IsMember({"binary32", "real"}));
+        return sub;
+    };
+    CLI::App* verify =
+        with_semantics(command("verify", "Decide a property, or a list of them", tenon::cli::decide, true));
+    verify->get_option("NET")->description("The network, in ONNX; or alone, an instances.csv");
+    verify->get_option("PROP")->required(false);
+    verify->add_option("--timeout", arguments.timeout, "In seconds; by default a list's own, or 300")
+        ->check(CLI::NonNegativeNumber);
+    verify->add_flag("--no-attack", arguments.no_attack, "Leave out the gradient attack");
+    verify->add_option("--split", arguments.splitting, "What to branch on")
+        ->check(CLI::IsMember({"automatic", "inputs", "neurons"}));
+    verify->add_option("--result", arguments.result,
+                       "Also write the verdict here; for a list, a table that a rerun goes on from");
+    verify->add_option("--proof", arguments.proof,
+                       "Write the proof here; for a list, a folder for proofs and witnesses");
+    with_semantics(command("check", "Recheck a certificate or a proof", tenon::cli::check, true))
+        ->add_option("FILE", arguments.certificate, "The certificate or the proof")
         ->required();
     CLI::App* emit = command("emit", "Write a C++ header for firmware", tenon::cli::emit, false);
     emit->add_option("-o,--output", arguments.outputs, "The header")->expected(1)->allow_extra_args(false)->required();
@@ -80,13 +99,16 @@ int main(int argc, char** argv) {
 
     try {
         app.parse(argc, argv);
-        protect_inputs(arguments,
-                       chosen == tenon::cli::certify ? std::vector{arguments.certificate} : arguments.outputs);
+        protect_inputs(arguments, chosen == tenon::cli::certify  ? std::vector{arguments.certificate}
+                                  : chosen == tenon::cli::decide ? std::vector{arguments.result, arguments.proof}
+                                                                 : arguments.outputs);
         const Outcome outcome = chosen(arguments);
-        std::cout << (json ? outcome.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n'
-                           : outcome.text)
+        std::cout << (arguments.json
+                          ? outcome.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n'
+                          : outcome.text)
                   << std::flush;
         if (!std::cout) tenon::fail("cannot write to standard output");
+        if (outcome.abandons) std::_Exit(outcome.status);
         return outcome.status;
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;

@@ -7,6 +7,7 @@
 #include "tenon/exchange/onnx.hpp"
 #include "tenon/exchange/vnnlib.hpp"
 #include "tenon/verify/crown.hpp"
+#include "tenon/verify/proof.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -85,6 +86,7 @@ Outcome certify(const Arguments& arguments) {
 }
 
 Outcome check(const Arguments& arguments) {
+    if (verify::Proof::is_in(arguments.certificate)) return check_proof(arguments);
     const Problem problem{arguments};
     const cert::Certificate claimed = cert::Certificate::load(arguments.certificate);
     Outcome outcome{"accepted\n", {{"accepted", true}}};
@@ -93,7 +95,7 @@ Outcome check(const Arguments& arguments) {
             cert::check(claimed, problem.program, std::array{hull(problem.regions)}, arguments.backend.profile);
         summarise(outcome, checked.certificate(), problem.program);
     } catch (const Error& error) {
-        return {fmt::format("rejected\n{}\n", error.what()), {{"accepted", false}, {"reason", error.what()}}, 1};
+        return Outcome::rejected(error);
     }
     outcome.add_backend(arguments, problem.program);
     return outcome;

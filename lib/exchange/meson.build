@@ -21,6 +21,7 @@ lib_sources += files(
   'onnx/reductions.cpp',
   'onnx/tensors.cpp',
   'onnx/windows.cpp',
+  'vnnlib/instances.cpp',
   'vnnlib/property.cpp',
   'vnnlib/syntax.cpp',
   'vnnlib/terms.cpp',

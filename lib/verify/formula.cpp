@@ -66,7 +66,18 @@ std::optional<Region> region(const Formula::Atoms& atoms, std::size_t inputs) {
     };
     const Ends low = rounded(lower, "lower");
     const Ends high = rounded(upper, "upper");
-    return Region{{low.lower, high.upper}, {}, {low.upper, high.lower}};
+    const Ends inner = build_ends({inputs}, [&](float* least, float* most) {
+        std::copy_n(low.upper.data<float>(), inputs, least);
+        std::copy_n(high.lower.data<float>(), inputs, most);
+        for (const Atom* atom : atoms) {
+            if (!atom->bounds_an_input() || !atom->strict) continue;
+            const auto& [variable, coefficient] = *atom->form.coefficients.begin();
+            float& end = (coefficient > 0 ? most : least)[variable.second];
+            if (std::isfinite(end) && coefficient * end + atom->form.constant == 0)
+                end = std::nextafter(end, coefficient > 0 ? -HUGE_VALF : HUGE_VALF);
+        }
+    });
+    return Region{{low.lower, high.upper}, {}, inner};
 }
 
 }  // namespace

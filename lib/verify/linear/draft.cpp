@@ -30,7 +30,9 @@ Affine interpolate(const Family& family) {
     return result;
 }
 
-void seal_layer(Draft& layer, std::size_t roundings) {
+void seal_layer(Draft& layer, std::size_t roundings, bool exact) {
+    for (Draft& half : layer.halves) seal_layer(half, roundings, exact);
+    if (exact) layer.bound.error = dyn::full_like(layer.bound.lower, 0);
     auto& [sides, own_slack] = layer.relaxation;
     const bool sloped = !layer.edges.empty() && layer.edges[0].kind == Edge::sloped;
     if (sides[0].planes.empty()) {
@@ -64,11 +66,15 @@ void seal_layer(Draft& layer, std::size_t roundings) {
             layer.free = layer.free ? layer.free + differ : differ;
         }
     }
+    if (!layer.free) return;
+    layer.gap = layer.chosen[1].intercept - layer.chosen[0].intercept;
+    for (std::size_t i = 0; i < layer.edges.size(); ++i)
+        layer.gap = layer.gap + (layer.chosen[1].slopes[i] - layer.chosen[0].slopes[i]) * layer.edges[i].middle;
 }
 
 }  // namespace
 
-double seal(std::vector<Draft>& layers) {
+double seal(std::vector<Draft>& layers, bool exact) {
     std::vector<std::size_t> merged(layers.size());  // the roundings in each layer's coefficients
     for (const Draft& layer : layers) {
         for (const DraftEdge& edge : layer.edges) merged[edge.parent] += edge.connections.roundings;
@@ -82,7 +88,7 @@ double seal(std::vector<Draft>& layers) {
                 2 * static_cast<double>(layer.size() + 1) * static_cast<double>(layers[edge.parent].size() + 1);
         }
         operations += 2 * static_cast<double>(layer.size());
-        seal_layer(layer, roundings);
+        seal_layer(layer, roundings, exact);
     }
     return operations;
 }

@@ -11,6 +11,7 @@ struct DraftEdge {
     std::size_t parent;
     Connections connections{};
     Value weights{};
+    Value middle{};  ///< Of the parent's interval, if the edge has slopes.
 };
 
 /// Until `seal` has run, its planes have not paid for rounding.
@@ -24,11 +25,16 @@ struct Draft {
     Value free{};
     Value size_bound{};
 
+    Value gap{};
+    Value pivot{};
+    std::vector<Draft> halves{};  ///< None, or the same layer with its parent on either side of `pivot`.
+
     std::size_t size() const { return bound.lower.dims().size(); }
 };
 
 /// Widens each layer's intercepts by the execution's round-off and the sweep's, and picks plain CROWN's planes.
 /// Returns the number of roundings in a sweep that can each lose 2^-149 of the largest value to underflow.
-double seal(std::vector<Draft>& layers);
+/// With `exact` the layers cover no execution but the exact one.
+double seal(std::vector<Draft>& layers, bool exact);
 
 }  // namespace tenon::verify::linear

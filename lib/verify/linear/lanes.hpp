@@ -72,9 +72,8 @@ void multiply(const Pattern& pattern, const float* weights, const Values<Count>&
     static constexpr auto tiles = []<std::size_t... I>(std::index_sequence<I...>) {
         return std::array{product_tile<Count, I + 1>...};
     }(std::make_index_sequence<most_rows>{});
-    const auto list = [](Place* out, Place place, const Stride& stride, auto keep) {
-        for (std::uint32_t i = 0; i < stride.count;
-             ++i, place.element += stride.step.element, place.weight += stride.step.weight) {
+    const auto list = [](Place* out, Place& place, std::size_t count, Place step, auto keep) {
+        for (; count > 0; --count, place.element += step.element, place.weight += step.weight) {
             *out = place;
             out += keep(place.element) ? 1 : 0;
         }
@@ -84,25 +83,41 @@ void multiply(const Pattern& pattern, const float* weights, const Values<Count>&
     std::memset(lists.empty_runs, 0, from_size);
     for (const Group& group : pattern.groups) {
         Place* end = lists.terms;
-        for (std::uint32_t run = group.first_run; run < group.last_run; ++run) {
-            std::uint8_t& empty = lists.empty_runs[pattern.runs[run].element];
-            if (empty != 0) continue;
-            const Place* before = end;
-            end = list(end, pattern.runs[run], pattern.terms,
-                       [&](std::uint32_t element) { return from.active[element] != 0; });
-            empty = end == before ? 1 : 0;
-        }
-        const auto terms = static_cast<std::size_t>(end - lists.terms);
-        if (terms == 0) continue;
-        const auto results =
-            static_cast<std::size_t>(list(lists.results, group.first_result, pattern.results, wanted) - lists.results);
-        for (std::size_t first = 0; first < terms; first += sum_block) {
+        const Place* last_result = nullptr;
+        const auto add_block = [&] {
+            const auto terms = static_cast<std::size_t>(end - lists.terms);
+            if (terms == 0) return;
+            end = lists.terms;
+            if (Place first = group.first_result; last_result == nullptr)
+                last_result = list(lists.results, first, pattern.results.count, pattern.results.step, wanted);
+            const auto results = static_cast<std::size_t>(last_result - lists.results);
             for (std::size_t i = 0, rows = 0; i < results; i += rows) {
                 rows = results - i <= most_rows ? results - i : std::min(most_rows, (results - i + 1) / 2);
-                tiles[rows - 1](to, lists.results + i, from.data, weights, lists.terms + first,
-                                std::min(sum_block, terms - first));
+                tiles[rows - 1](to, lists.results + i, from.data, weights, lists.terms, terms);
             }
+        };
+        // Blocks count the terms that are left out too, so that what is active in one lane does not move another's.
+        std::size_t room = sum_block;
+        for (std::uint32_t run = group.first_run; run < group.last_run; ++run) {
+            Place place = pattern.runs[run];
+            std::uint8_t& empty = lists.empty_runs[place.element];
+            bool any = false;
+            for (std::size_t left = pattern.terms.count; left > 0;) {
+                const std::size_t count = std::min(left, room);
+                const Place* before = end;
+                if (empty == 0)
+                    end = list(end, place, count, pattern.terms.step,
+                               [&](std::uint32_t element) { return from.active[element] != 0; });
+                any = any || end != before;
+                left -= count;
+                room -= count;
+                if (room > 0) break;
+                add_block();
+                room = sum_block;
+            }
+            empty = any ? 0 : 1;
         }
+        add_block();
     }
 }
 

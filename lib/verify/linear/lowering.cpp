@@ -16,6 +16,10 @@ Relaxation intercepts(const Value& lower, const Value& upper, const Value& slack
     return {{Family{{{lower, {}}}}, Family{{{upper, {}}}}}, slack};
 }
 
+Draft as_interval_layer(const Bound& y) {
+    return {{y.lower, y.upper, dyn::full_like(y.lower, 0)}, {}, intercepts(y.lower, y.upper)};
+}
+
 /// The size of an operand, so large that one rounding of it also pays for a reader that flushes it.
 Value charged_size(const Bound& x) { return max(magnitude(x), least_normal / unit_roundoff); }
 
@@ -31,8 +35,13 @@ std::optional<Array> known(const Value& value) {
 }  // namespace
 
 Lowering::Lowering(const Program& program, const Survey& survey, const Enclosure& enclosure,
-                   const std::vector<Bound>& local)
-    : layer_of(program.nodes.size()), program_{&program}, survey_{&survey}, enclosure_{&enclosure}, local_{&local} {
+                   const std::vector<Bound>& local, const Extras& extras)
+    : layer_of(program.nodes.size()),
+      program_{&program},
+      survey_{&survey},
+      enclosure_{&enclosure},
+      local_{&local},
+      extras_{extras} {
     interval(enclosure[program.inputs[0]]);
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         if (survey.needed[id] && survey.varies[id] && id != program.inputs[0]) layer_of[id] = lower(id);
@@ -44,9 +53,7 @@ std::size_t Lowering::add(Draft draft) {
     return layers.size() - 1;
 }
 
-std::size_t Lowering::interval(const Bound& y) {
-    return add({{y.lower, y.upper, dyn::full_like(y.lower, 0)}, {}, intercepts(y.lower, y.upper)});
-}
+std::size_t Lowering::interval(const Bound& y) { return add(as_interval_layer(y)); }
 
 std::size_t Lowering::lower(NodeId id) {
     const Node& node = program_->nodes[id];
@@ -87,6 +94,15 @@ std::size_t Lowering::pointwise(const Op& op, const std::vector<Operand>& in, co
         const auto layer = in[1].second ? std::optional{pointwise(prim::Inv{}, {in[1]}, inverse)} : std::nullopt;
         return pointwise(prim::Mul{}, {in[0], {inverse, layer}}, y);
     }
+    const std::size_t layer = add(relaxed(op, in, y));
+    if (op.is<prim::Relu>()) layers[layer].size_bound = y.upper;
+    if (extras_.combinations != nullptr && op.is<prim::Sin, prim::Cos>())
+        layers[layer].free = in[0].first.upper - in[0].first.lower;  // one plane a side, but worth a split
+    if (extras_.splits && layers[layer].edges.size() == 1) halve(layer, op, in);
+    return layer;
+}
+
+Draft Lowering::relaxed(const Op& op, const std::vector<Operand>& in, const Bound& y) {
     std::vector<Bound> bounds;
     std::vector<bool> varies;
     for (const auto& [operand, layer] : in) {
@@ -94,14 +110,53 @@ std::size_t Lowering::pointwise(const Op& op, const std::vector<Operand>& in, co
         varies.push_back(layer.has_value());
     }
     std::optional<Relaxation> relaxation = relax(op, bounds, varies, y);
-    if (!relaxation) return interval(y);
-    const std::size_t layer = sloped(std::move(*relaxation), in, y);
-    if (op.is<prim::Relu>()) layers[layer].size_bound = y.upper;
-    return layer;
+    return relaxation ? sloped(std::move(*relaxation), in, y) : as_interval_layer(y);
+}
+
+/// The result's bound over the whole interval holds over each half too.
+void Lowering::halve(std::size_t layer, const Op& op, const std::vector<Operand>& in) {
+    if (!is_splittable(op)) return;
+    const std::size_t varying = in[0].second ? 0 : 1;
+    const Bound& x = in[varying].first;
+    const Value natural = in.size() == 2         ? in[1 - varying].first.lower
+                          : has_kink_at_zero(op) ? dyn::full_like(x.lower, 0)
+                                                 : Ball{x}.centre;
+    Draft& draft = layers[layer];
+    draft.pivot = min(max(natural, x.lower), x.upper);
+    for (const Bound& half : {source_bound(x.lower, draft.pivot), source_bound(draft.pivot, x.upper)}) {
+        std::vector<Operand> operands = in;
+        operands[varying].first = half;
+        draft.halves.push_back(relaxed(op, operands, draft.bound));
+    }
+}
+
+void Lowering::combine(NodeId target, const Combinations& combinations) {
+    const Bound output = (*enclosure_)[target];
+    const std::size_t output_layer = survey_->varies[target] ? layer_of[target] : interval(output);
+    const Builder& builder = output.lower.builder();
+    const Op times = prim::Matmul{{}, true};
+    Draft draft;
+    Value slack;
+    for (const auto& [ends, x, parent] : {std::tuple{combinations.of_output, output, output_layer},
+                                          std::tuple{combinations.of_input, layers[0].bound, std::size_t{0}}}) {
+        if (!ends.lower.block()) continue;
+        const Value lower = builder.constant(ends.lower);
+        const Value upper = builder.constant(ends.upper);
+        const std::size_t terms = lower.dims().back();
+        const Value size = dyn::reshape(charged_size(x), {terms});
+        draft.edges.push_back(
+            {Edge::weighted, parent, product_connections(times, size.dims(), lower.dims(), 0), lower});
+        draft.mass = plus(draft.mass, product_above(times, size, max(abs(lower), abs(upper)), terms));
+        slack = plus(slack, product_above(times, size, upper - lower, terms));  // neighbours differ exactly
+    }
+    const Value zero = dyn::full_like(slack, 0);
+    draft.bound = {-draft.mass, draft.mass, zero};
+    draft.relaxation = intercepts(zero, zero, slack);
+    add(std::move(draft));
 }
 
 /// An edge for each varying operand that has slopes. The others go into the intercepts.
-std::size_t Lowering::sloped(Relaxation relaxation, const std::vector<Operand>& in, const Bound& y) {
+Draft Lowering::sloped(Relaxation relaxation, const std::vector<Operand>& in, const Bound& y) {
     Draft draft{y};
     draft.mass = magnitude(y);
     for (std::size_t i = in.size(); i-- > 0;) {
@@ -120,11 +175,12 @@ std::size_t Lowering::sloped(Relaxation relaxation, const std::vector<Operand>& 
         }
         if (!steepest) continue;
         draft.mass = add_up(draft.mass, mul_up(above(steepest), charged_size(x)));
-        if (layer) draft.edges.insert(draft.edges.begin(), {Edge::sloped, *layer});
+        if (layer)
+            draft.edges.insert(draft.edges.begin(), {.kind = Edge::sloped, .parent = *layer, .middle = Ball{x}.centre});
     }
-    if (draft.edges.empty()) return interval(y);
+    if (draft.edges.empty()) return as_interval_layer(y);
     draft.relaxation = std::move(relaxation);
-    return add(std::move(draft));
+    return draft;
 }
 
 std::size_t Lowering::addition(const std::vector<Operand>& in, const Bound& y) {
@@ -231,7 +287,7 @@ std::size_t Lowering::maximum(const Op& op, const Operand& x, const Bound& y) {
     relaxation.sides[0] = {{{zero, {best, zero}}}};
     Affine& upper = relaxation.sides[1].planes[0];
     upper = {where(best, upper.intercept, 0), {where(best, upper.slopes[0], 0), where(best, upper.slopes[1], 0)}};
-    const std::size_t chosen = sloped(std::move(relaxation), in, kept);
+    const std::size_t chosen = add(sloped(std::move(relaxation), in, kept));
 
     const Connections connections =
         link_connections(prim::Sum{{{}, amax.first, amax.last}}, std::array{zero.type()}, std::array<Array, 1>{}, 0);

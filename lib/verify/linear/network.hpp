@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -71,6 +72,12 @@ struct Side {
     const float* position = nullptr;  ///< Of `chosen`, from 0 to count - 1.
 };
 
+/// The sides of a layer with one parent, where that parent is at most `pivot` and where it is at least `pivot`.
+struct Halves {
+    const float* pivot = nullptr;
+    std::array<std::array<Side, 2>, 2> sides{};
+};
+
 struct Layer {
     std::size_t size = 0;
     std::size_t slot =
@@ -81,6 +88,8 @@ struct Layer {
     std::array<Side, 2> sides{};        ///< Lower and upper. Without intercepts the layer is exact.
     const float* free = nullptr;        ///< Not 0 where the planes differ.
     const float* size_bound = nullptr;  ///< If set, 0 where the element is surely 0.
+    const float* gap = nullptr;         ///< For a search: how far apart the sides of a free element are.
+    const Halves* halves = nullptr;
 };
 
 /// Lower bounds on a few linear functions of one layer, one in each SIMD lane. Layer 0 is the input.
@@ -100,14 +109,20 @@ struct Sweep {
     double radius;
 
     std::byte* workspace;
-    double* results;  ///< Two for each row. One that is not finite means nothing.
+    double* results;                ///< Two for each row. One that is not finite means nothing.
+    const std::atomic<bool>* stop;  ///< If it is set and true, the ascent ends early.
 };
+
+struct Duals;
+struct Tangents;
 
 struct SweepKernel {
     std::size_t lanes;
     std::size_t most_rows;
     std::size_t (*workspace_bytes)(const Sweep&);
     void (*run)(const Sweep&);
+    void (*argue)(const Sweep&, const Duals&);  ///< For up to twice `most_rows` lanes.
+    void (*spread)(const Sweep&, const Tangents&);
 };
 
 }  // namespace tenon::verify::linear

@@ -197,6 +197,11 @@ Relaxation smooth(const Function& f, Curvature shape, const Bound& x, const Boun
 
 bool has_kink_at_zero(const Op& op) { return op.is<prim::Relu, prim::Abs>(); }
 
+bool is_splittable(const Op& op) {
+    return has_kink_at_zero(op) || op.is<prim::Max, prim::Min>() ||
+           prim::All::visit<bool>(op, []<class P>(const P& /*primitive*/) { return requires { P::curvature; }; });
+}
+
 std::optional<Relaxation> relax(const Op& op, std::span<const Bound> in, const std::vector<bool>& varies,
                                 const Bound& out) {
     const auto number = [&](double value) { return dyn::full_like(out.lower, value); };

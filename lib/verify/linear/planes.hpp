@@ -33,4 +33,7 @@ std::optional<Relaxation> relax(const Op& op, std::span<const bound::Bound> in, 
 /// Whether the function is linear while its operand keeps one sign.
 bool has_kink_at_zero(const Op& op);
 
+/// Whether its planes tighten when the interval of its one varying operand is halved.
+bool is_splittable(const Op& op);
+
 }  // namespace tenon::verify::linear

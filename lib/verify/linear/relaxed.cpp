@@ -24,11 +24,9 @@ struct Wanted {
     }
 };
 
-void describe_sides(Layer& layer, const Draft& draft, bool ascends, Wanted& wanted) {
-    wanted.add(layer.size_bound, draft.size_bound);
-    if (ascends) wanted.add(layer.free, draft.free);
+void describe_sides(std::array<Side, 2>& sides, const Draft& draft, bool ascends, Wanted& wanted) {
     for (std::size_t i = 0; i < 2; ++i) {
-        Side& side = layer.sides[i];
+        Side& side = sides[i];
         const Family& family = draft.relaxation.sides[i];
         wanted.add(side.chosen, draft.chosen[i]);
         if (!ascends || family.planes.size() < 2) continue;
@@ -41,8 +39,8 @@ void describe_sides(Layer& layer, const Draft& draft, bool ascends, Wanted& want
 }  // namespace
 
 Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t iterations,
-                 const backend::Options& options) {
-    const Survey survey{program, target, ball};
+                 const backend::Options& options, const Extras& extras) {
+    const Survey survey{program, target, ball, extras.splits};
     const Builder builder;
     const auto new_ends = [&](const Dims& dims) {
         const Value lower = builder.input({dtype_of<float>, dims});
@@ -66,9 +64,10 @@ Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t i
     checkpoints.push_back({target, Survey::all});
     varies = survey.varies[target];
 
-    Lowering lowering{program, survey, enclosure, local};
+    Lowering lowering{program, survey, enclosure, local, extras};
+    if (extras.combinations != nullptr) lowering.combine(target, *extras.combinations);
     std::vector<Draft>& drafts = lowering.layers;
-    operations = seal(drafts);
+    operations = seal(drafts, extras.exact);
 
     Wanted wanted;
     std::vector<Check> sizes;
@@ -104,7 +103,15 @@ Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t i
         layer.slot = shares ? layers[first.parent].slot : std::exchange(shape.slots, shape.slots + layer.size);
         if (drafts[i].free) layer.free_slot = std::exchange(shape.free_slots, shape.free_slots + layer.size);
         shape.largest = std::max(shape.largest, layer.size);
-        describe_sides(layer, drafts[i], iterations > 0, wanted);
+        wanted.add(layer.size_bound, drafts[i].size_bound);
+        if (iterations > 0) wanted.add(layer.free, drafts[i].free);
+        if (extras.combinations != nullptr) wanted.add(layer.gap, drafts[i].gap);
+        describe_sides(layer.sides, drafts[i], iterations > 0, wanted);
+        if (drafts[i].halves.empty() || !drafts[i].free) continue;
+        layer.halves = &halves.emplace_back();
+        wanted.add(halves.back().pivot, drafts[i].pivot);
+        for (std::size_t half = 0; half < 2; ++half)
+            describe_sides(halves.back().sides[half], drafts[i].halves[half], true, wanted);
     }
     if (shape.slots > std::size_t{1} << 25)
         fail("the graph has " + std::to_string(shape.slots) +

@@ -1,6 +1,8 @@
 // A graph's layers, with the compiled graph of bounds that fills in their numbers.
 #pragma once
 
+#include <deque>
+
 #include "verify/linear/lowering.hpp"
 #include "verify/linear/stages.hpp"
 
@@ -30,8 +32,10 @@ struct Relaxed {
     bool varies = false;    ///< Whether the bounded node has a layer.
     std::optional<Stages> stages;
     std::vector<Connections> connections;
+    std::deque<Halves> halves;
 
-    Relaxed(const Program& program, NodeId target, bool ball, std::size_t iterations, const backend::Options& options);
+    Relaxed(const Program& program, NodeId target, bool ball, std::size_t iterations, const backend::Options& options,
+            const Extras& extras = {});
 };
 
 }  // namespace tenon::verify::linear

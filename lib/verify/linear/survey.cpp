@@ -4,7 +4,7 @@
 
 namespace tenon::verify::linear {
 
-Survey::Survey(const Program& program, NodeId target, bool ball)
+Survey::Survey(const Program& program, NodeId target, bool ball, bool splits)
     : needed(program.nodes.size()), varies(needed.size()), tighten(needed.size()) {
     const auto has = [&](NodeId id, auto trait) {
         return !program.nodes[id].is_source() && prim::All::visit<bool>(program.nodes[id].op, trait);
@@ -46,7 +46,7 @@ Survey::Survey(const Program& program, NodeId target, bool ball)
         if (moves(id) || (node.op.is<prim::Neg>() && asked[id] == sign)) {
             passed = asked[id];
         } else if (node.parents.size() > 1 || mixes(id) || linear) {
-            tighten[id] = mixings[id] >= 2 ? asked[id] : none;
+            tighten[id] = mixings[id] >= 2 ? asked[id] : splits && asked[id] != none ? kept : none;
         }
         for (const NodeId parent : node.parents) asked[parent] = std::max(asked[parent], passed);
     }

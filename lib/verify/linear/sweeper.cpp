@@ -1,6 +1,8 @@
 // Choosing the sweep's instruction set, and cutting its rows into tasks.
 #include "verify/linear/sweeper.hpp"
 
+#include <cmath>
+
 #include "backend/cpu/schedule.hpp"
 
 namespace tenon::verify::linear {
@@ -50,10 +52,25 @@ void Sweeper::run(const Sweep& sweep) {
         if (sweep.weights != nullptr) part.weights += first * sweep.layers.back().size;
         part.results += 2 * first;
         part.workspace = workspaces_[thread].get();
+        if (sweep.stop != nullptr && *sweep.stop) return void(std::fill_n(part.results, 2 * part.rows, -HUGE_VAL));
         kernel_->run(part);
     };
     if (pool_ && tasks > 1) return pool_->run(tasks, work);
     for (std::size_t task = 0; task < tasks; ++task) work(task, 0);
+}
+
+void Sweeper::argue(Sweep sweep, const Duals& duals) {
+    sweep.workspace = workspaces_[0].get();
+    for (std::size_t first = 0, count = 0; first < duals.lanes.size(); first += count) {
+        const std::size_t left = duals.lanes.size() - first;
+        count = std::min(left, left <= 2 * lanes() ? lanes() : most_lanes());
+        kernel_->argue(sweep, {duals.lanes.subspan(first, count), duals.frees, duals.largest});
+    }
+}
+
+void Sweeper::spread(Sweep sweep, const Tangents& tangents) {
+    sweep.workspace = workspaces_[0].get();
+    kernel_->spread(sweep, tangents);
 }
 
 }  // namespace tenon::verify::linear

@@ -3,7 +3,7 @@
 
 #include "backend/cpu/pool.hpp"
 #include "tenon/backend/executable.hpp"
-#include "verify/linear/network.hpp"
+#include "verify/linear/duals.hpp"
 
 namespace tenon::verify::linear {
 
@@ -14,6 +14,14 @@ public:
 
     /// Runs all rows of `sweep`, whatever their number.
     void run(const Sweep& sweep);
+
+    /// These run on the caller's thread.
+    void argue(Sweep sweep, const Duals& duals);
+    void spread(Sweep sweep, const Tangents& tangents);
+
+    /// The lanes of one vector, and those that `argue` takes in one pass.
+    std::size_t lanes() const { return kernel_->lanes; }
+    std::size_t most_lanes() const { return 2 * kernel_->most_rows; }
 
 private:
     const SweepKernel* kernel_;
