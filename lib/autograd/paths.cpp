@@ -28,21 +28,34 @@ Paths::Paths(std::span<const Value> outputs, std::span<const Value> inputs, std:
     }
     find_repeats();
 
-    std::vector<NodeId> reached;
+    std::vector<std::size_t> height(size());  // the longest way from an input
     for (NodeId id = 0; id < size(); ++id) {
         const Node& node = builder_.node(id);
         if (active_[id] || first_[id] != id || (through == Through::reals && !node.type.dtype.is_real())) continue;
-        active_[id] = std::ranges::any_of(node.parents, [&](NodeId parent) { return active_[first_[parent]]; });
-        if (active_[id]) reached.push_back(id);
+        for (const NodeId parent : node.parents) {
+            if (active_[first_[parent]]) height[id] = std::max(height[id], height[first_[parent]] + 1);
+        }
+        active_[id] = height[id] > 0;
     }
-    std::vector<bool> needed(size());
-    for (const Value& output : outputs) needed[first_[output.id()]] = true;
-    for (auto id = reached.rbegin(); id != reached.rend(); ++id) {
-        if (!needed[*id]) continue;
-        for (const NodeId parent : builder_.node(*id).parents) needed[first_[parent]] = true;
-        inner_.push_back(*id);
+    list_inner(outputs, std::move(height));
+}
+
+// Node numbers follow the order in which a compiler evaluates arguments, and the order of a sweep is that of a
+// gradient's sums. So it comes from the wiring alone: depth first, the highest operand first, and ties from the left.
+void Paths::list_inner(std::span<const Value> outputs, std::vector<std::size_t> height) {
+    for (const Value& output : outputs) {
+        for (std::vector path{first_[output.id()]}; !path.empty() && height[path.back()] > 0;) {
+            const std::vector<NodeId> operands = ir::pick(first_, builder_.node(path.back()).parents);
+            const NodeId next = *std::ranges::max_element(operands, {}, [&](NodeId id) { return height[id]; });
+            if (height[next] > 0) {
+                path.push_back(next);
+            } else {
+                height[path.back()] = 0;
+                inner_.push_back(path.back());
+                path.pop_back();
+            }
+        }
     }
-    std::ranges::reverse(inner_);
 }
 
 void Paths::find_repeats() {

@@ -21,7 +21,7 @@ public:
     const Builder& builder() const { return builder_; }
     /// One more than the last node concerned.
     std::size_t size() const { return first_.size(); }
-    /// In order, without the inputs.
+    /// Parents first, and without the inputs.
     const std::vector<NodeId>& inner() const { return inner_; }
 
     /// The earliest node that is the same as this one.
@@ -31,6 +31,7 @@ public:
 
 private:
     void find_repeats();
+    void list_inner(std::span<const Value> outputs, std::vector<std::size_t> height);
 
     Builder builder_;
     std::vector<NodeId> first_;

@@ -161,3 +161,17 @@ TEST_CASE("large work runs on a Plan, with the interpreter's bits") {
     CHECK_FALSE(autograd::detail::is_worth_compiling(lower(model).program()));
     CHECK(grad(energy, x) == ir::Interpreter<float>{Policy::checked_cpu()}.eval(graph, x));
 }
+
+TEST_CASE("a gradient's bits do not depend on the order in which operands were traced") {
+    using X = Tensor<float, 100>;
+    const auto slope = [](std::array<std::size_t, 3> order) {
+        const auto function = [&](auto x) {
+            std::array parts{x, x, x};
+            for (const std::size_t i : order) parts[i] = i == 0 ? sin(x) : i == 1 ? exp(x) : tanh(x);
+            return sum(parts[0] + parts[1] + parts[2]);
+        };
+        return autograd::grad(function, init::uniform<X>(1));
+    };
+    CHECK(slope({0, 1, 2}) == slope({2, 1, 0}));
+    CHECK(slope({0, 1, 2}) == slope({2, 0, 1}));
+}
