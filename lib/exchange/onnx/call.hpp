@@ -159,6 +159,8 @@ struct Results : std::vector<Item> {
     Results(const Value& only) : vector{Item{only}} {}
 };
 
+/// Certificates number the nodes, and compilers evaluate arguments in different orders. So in a converter, at most one
+/// argument of a call may record nodes.
 using Converters = std::map<std::string, std::function<Results(Call&)>>;
 
 void add_elementwise(Converters& table);

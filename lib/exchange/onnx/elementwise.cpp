@@ -62,14 +62,18 @@ Results clip(Call& call) {
 Results gelu(Call& call) {
     const Value& x = call.real(0);
     const std::string how = call.text("approximate", "none");
-    if (how == "none") return x * 0.5 * (erf(x * (std::numbers::sqrt2 / 2)) + 1);
-    if (how != "tanh") fail("the approximation '" + how + "' is not supported");
-    return x * 0.5 * (tanh((x + square(x) * x * 0.044715) * (std::numbers::sqrt2 * std::numbers::inv_sqrtpi)) + 1);
+    if (how != "none" && how != "tanh") fail("the approximation '" + how + "' is not supported");
+    const Value gate =
+        (how == "none" ? erf(x * (std::numbers::sqrt2 / 2))
+                       : tanh((x + square(x) * x * 0.044715) * (std::numbers::sqrt2 * std::numbers::inv_sqrtpi))) +
+        1;
+    return x * 0.5 * gate;
 }
 
 Value exponential_unit(const Value& x, double alpha, double divisor = 1) {
     const Value negative = -relu(-x);
-    return relu(x) + alpha * (exp(divisor == 1 ? negative : negative / divisor) - 1);
+    const Value below = alpha * (exp(divisor == 1 ? negative : negative / divisor) - 1);
+    return relu(x) + below;
 }
 
 Value hard_sigmoid(const Value& x, double alpha, double beta) { return min(relu(x * alpha + beta), 1); }
@@ -92,10 +96,13 @@ void add_activations(Converters& table) {
     table["Clip"] = clip;
     table["Gelu"] = gelu;
     table["LeakyRelu"] = [](Call& call) {
-        return relu(call.real(0)) - call.number("alpha", 0.01F) * relu(-call.real(0));
+        const Value leak = call.number("alpha", 0.01F) * relu(-call.real(0));
+        return relu(call.real(0)) - leak;
     };
     table["PRelu"] = [](Call& call) {
-        return relu(call.real(0)) - stretch(call.real(1), call.real(0).dims()) * relu(-call.real(0));
+        const Value below = relu(-call.real(0));
+        const Value leak = stretch(call.real(1), below.dims()) * below;
+        return relu(call.real(0)) - leak;
     };
     table["Elu"] = [](Call& call) { return exponential_unit(call.real(0), call.number("alpha", 1)); };
     table["Celu"] = [](Call& call) {
@@ -115,7 +122,9 @@ void add_activations(Converters& table) {
     };
     table["Sign"] = [](Call& call) {
         const Value& x = call.real(0);
-        return where(less_mask(0, x), 1, where(less_mask(x, 0), -1, x * 0));  // NaN stays
+        const Value zero = x * 0;  // NaN stays
+        const Value rest = where(less_mask(x, 0), -1, zero);
+        return where(less_mask(0, x), 1, rest);
     };
 }
 
@@ -133,8 +142,12 @@ void add_logic(Converters& table) {
     test("Equal", [](const Value& a, const Value& b) { return equal_mask(a, b); });
     test("Less", [](const Value& a, const Value& b) { return less_mask(a, b); });
     test("Greater", [](const Value& a, const Value& b) { return less_mask(b, a); });
-    test("LessOrEqual", [](const Value& a, const Value& b) { return max(less_mask(a, b), equal_mask(a, b)); });
-    test("GreaterOrEqual", [](const Value& a, const Value& b) { return max(less_mask(b, a), equal_mask(a, b)); });
+    for (const bool less : {true, false}) {
+        test(less ? "LessOrEqual" : "GreaterOrEqual", [less](const Value& a, const Value& b) {
+            const Value same = equal_mask(a, b);
+            return max(less ? less_mask(a, b) : less_mask(b, a), same);
+        });
+    }
     test("And", [](const Value& a, const Value& b) { return min(a, b); });
     test("Or", [](const Value& a, const Value& b) { return max(a, b); });
     test("Xor", [](const Value& a, const Value& b) { return equal_mask(equal_mask(a, b), 0); });

@@ -13,8 +13,8 @@ Value matmul(const Value& a, const Value& b) {
         return dyn::reshape(dyn::matmul(a, dyn::reshape(b, b.dims() + Dims{1})), a.dims().sub(0, a.rank() - 1));
     const Value left = a.rank() == 1 ? dyn::reshape(a, Dims{1} + a.dims()) : a;
     const Dims batch = broadcast_shape(left.dims().sub(0, left.rank() - 2), b.dims().sub(0, b.rank() - 2));
-    const Value product = dyn::matmul(stretch(left, batch + left.dims().sub(left.rank() - 2)),
-                                      stretch(b, batch + b.dims().sub(b.rank() - 2)));
+    const Value right = stretch(b, batch + b.dims().sub(b.rank() - 2));
+    const Value product = dyn::matmul(stretch(left, batch + left.dims().sub(left.rank() - 2)), right);
     return a.rank() == 1 ? dyn::reshape(product, batch + Dims{b.dims().back()}) : product;
 }
 
@@ -44,7 +44,9 @@ Results batch_norm(Call& call) {
         fail("only inference with one statistic a channel is supported");
     const Value& x = call.real(0);
     const Value scale = call.real(1) * inv(sqrt(call.real(4) + call.number("epsilon", 1e-5F)));
-    return x * per_channel(scale, x) - per_channel(call.real(3) * scale, x) + per_channel(call.real(2), x);
+    const Value bias = per_channel(call.real(2), x);
+    const Value shift = per_channel(call.real(3) * scale, x);
+    return x * per_channel(scale, x) - shift + bias;
 }
 
 /// Standardises all axes from `axis` on as one.
@@ -72,7 +74,8 @@ void add_layers(Converters& table) {
     table["LayerNormalization"] = layer_norm;
     table["InstanceNormalization"] = [](Call& call) {
         const Value y = standardize(call, 2);
-        return y * per_channel(call.real(1), y) + per_channel(call.real(2), y);
+        const Value bias = per_channel(call.real(2), y);
+        return y * per_channel(call.real(1), y) + bias;
     };
 }
 

@@ -38,7 +38,8 @@ public:
         return biased(dyn::matmul_transposed(h, r_[gate]), w_.size() + gate);
     }
     Value both(std::size_t gate, const Value& x, const Value& h) const {
-        return from_input(gate, x) + from_state(gate, h);
+        const Value carried = from_state(gate, h);
+        return from_input(gate, x) + carried;
     }
     Value peeping(std::size_t gate, const Value& sum, const Value& c) const {
         return peephole_.empty() ? sum : sum + stretch(peephole_[gate], c.dims()) * c;
@@ -131,10 +132,11 @@ void add_recurrences(Converters& table) {
                            const Value h = state[0];
                            const Value update = cell.activate(0, cell.both(0, x, h));
                            const Value reset = cell.activate(0, cell.both(1, x, h));
-                           const Value fresh =
-                               cell.activate(1, cell.from_input(2, x) + (resets_after ? reset * cell.from_state(2, h)
-                                                                                      : cell.from_state(2, reset * h)));
-                           state[0] = (1 - update) * fresh + update * h;
+                           const Value carried =
+                               resets_after ? reset * cell.from_state(2, h) : cell.from_state(2, reset * h);
+                           const Value fresh = cell.activate(1, cell.from_input(2, x) + carried);
+                           const Value kept = update * h;
+                           state[0] = (1 - update) * fresh + kept;
                        }});
     };
     table["LSTM"] = [](Call& call) {
@@ -145,8 +147,11 @@ void add_recurrences(Converters& table) {
                        const auto gate = [&](std::size_t i) {
                            return cell.activate(0, cell.peeping(i, cell.both(i, x, h), state[1]));
                        };
-                       state[1] = gate(2) * state[1] + gate(0) * cell.activate(1, cell.both(3, x, h));
-                       state[0] = gate(1) * cell.activate(2, state[1]);
+                       const Value fresh = cell.activate(1, cell.both(3, x, h));
+                       const Value admitted = gate(0) * fresh;
+                       state[1] = gate(2) * state[1] + admitted;
+                       const Value shown = cell.activate(2, state[1]);
+                       state[0] = gate(1) * shown;
                    }});
     };
 }

@@ -76,7 +76,10 @@ void add_reductions(Converters& table) {
     real("ReduceMean", prim::row_mean);
     real("ReduceL2", [](const Value& x) { return sqrt(row_sum(square(x))); });
     real("ReduceLogSum", [](const Value& x) { return log(row_sum(x)); });
-    real("ReduceLogSumExp", [](const Value& x) { return log(row_sum(exp(shifted(x)))) + row_max(x); });
+    real("ReduceLogSumExp", [](const Value& x) {
+        const Value largest = row_max(x);
+        return log(row_sum(exp(shifted(x)))) + largest;
+    });
 
     table["ReduceProd"] = [](Call& call) {
         call.ints(0);  // it serves shape arithmetic
