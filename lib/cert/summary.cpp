@@ -24,7 +24,7 @@ float output_round_off(const Certificate& certificate, const Program& program) {
 
 // Rounding to nearest moves a number by at most half of 10^(1 - digits) of itself.
 std::string outward(double end, int direction, int digits) {
-    const bool short_enough = end == std::trunc(end) && std::abs(end) < std::pow(10, digits);
+    const bool short_enough = fmt::format("{:.{}g}", end, digits) == fmt::format("{:.150g}", end);
     const double margin = short_enough ? 0 : std::abs(end) * std::pow(10, 1 - digits);
     return fmt::format("{:.{}g}", end + margin * direction + 0.0, digits);
 }

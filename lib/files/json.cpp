@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <cfenv>
+
 #include "tenon/shape/error.hpp"
 
 namespace tenon::files {
@@ -24,6 +26,11 @@ nlohmann::json parse_json(std::string_view text) {
         if ((opens || c == ',') && ++values > json_value_limit)
             fail(fmt::format("it holds more than the limit of {} values", json_value_limit));
     }
+    // The parser calls strtod, which on x86-64 follows the x87's rounding mode. `StandardArithmetic` leaves that alone.
+    std::fenv_t host;
+    std::fegetenv(&host);
+    const std::unique_ptr<std::fenv_t, int (*)(const std::fenv_t*)> restore{&host, std::fesetenv};
+    std::fesetround(FE_TONEAREST);
     return nlohmann::json::parse(text);
 }
 

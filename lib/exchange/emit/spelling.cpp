@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "tenon/ops/primitives.hpp"
 
 namespace tenon::firmware {
@@ -13,7 +15,12 @@ using namespace prim;
 template <class T>
 std::string literal(T x) {
     if constexpr (Native<T>) {
-        if (std::isfinite(x)) return fmt::format("{:a}{}", x, std::same_as<T, float> ? "F" : "");
+        if (std::isfinite(x)) {
+            std::array<char, 32> digits{};  // fmt's hexadecimal floats follow the locale
+            std::to_chars(digits.begin(), digits.end(), std::abs(x), std::chars_format::hex);
+            return fmt::format("{}0x{}{}", std::signbit(x) ? "-" : "", digits.data(),
+                               std::same_as<T, float> ? "F" : "");
+        }
         return fmt::format("std::bit_cast<{}>(::tenon::num::Bits<{}>{{{:#x}U}})", spell(dtype_of<T>),
                            spell(dtype_of<T>), std::bit_cast<num::Bits<T>>(x));
     } else if constexpr (std::is_signed_v<T>) {
