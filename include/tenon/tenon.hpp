@@ -12,6 +12,7 @@
 #include "tenon/data/tokens.hpp"
 #include "tenon/exchange/emit.hpp"
 #include "tenon/exchange/onnx.hpp"
+#include "tenon/exchange/report.hpp"
 #include "tenon/exchange/vnnlib.hpp"
 #include "tenon/files/idx.hpp"
 #include "tenon/files/image.hpp"

@@ -24,6 +24,7 @@ struct Arguments {
     std::string result;
     std::string proof;
     std::optional<double> timeout;
+    std::optional<std::array<std::size_t, 2>> axes;
     std::uint64_t seed = 0;
     std::size_t repeat = 0;
     bool no_attack = false;
@@ -51,11 +52,15 @@ struct Outcome {
     void time(const Arguments& arguments, const std::function<void()>& work);
 };
 
+/// `text` with no character that could steer a terminal. Names come from files.
+std::string printable(std::string text, bool keep_lines = false);
+
 Outcome info(const Arguments& arguments);
 Outcome run(const Arguments& arguments);
 Outcome emit(const Arguments& arguments);
 Outcome bound(const Arguments& arguments);
 Outcome certify(const Arguments& arguments);
+Outcome report(const Arguments& arguments);
 Outcome decide(const Arguments& arguments);
 Outcome decide_list(const Arguments& arguments);
 Outcome check_proof(const Arguments& arguments);

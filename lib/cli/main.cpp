@@ -93,9 +93,16 @@ int main(int argc, char** argv) {
     with_semantics(command("check", "Recheck a certificate or a proof", tenon::cli::check, true))
         ->add_option("FILE", arguments.certificate, "The certificate or the proof")
         ->required();
-    CLI::App* emit = command("emit", "Write a C++ header for firmware", tenon::cli::emit, false);
-    emit->add_option("-o,--output", arguments.outputs, "The header")->expected(1)->allow_extra_args(false)->required();
-    emit->add_option("--name", arguments.name, "Its namespace; by default network");
+    const auto writing = [&](const char* what, CLI::App* sub) {
+        sub->add_option("-o,--output", arguments.outputs, what)->expected(1)->allow_extra_args(false)->required();
+        return sub;
+    };
+    writing("The header", command("emit", "Write a C++ header for firmware", tenon::cli::emit, false))
+        ->add_option("--name", arguments.name, "Its namespace; by default network");
+    CLI::App* report = writing("The page", command("report", "Write a page of pictures", tenon::cli::report, true));
+    report->add_option("--timeout", arguments.timeout, "In seconds, for each of three parts; by default 20")
+        ->check(CLI::NonNegativeNumber);
+    report->add_option("--inputs", arguments.axes, "The two inputs of the map; by default the widest");
 
     try {
         app.parse(argc, argv);
@@ -105,7 +112,7 @@ int main(int argc, char** argv) {
         const Outcome outcome = chosen(arguments);
         std::cout << (arguments.json
                           ? outcome.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n'
-                          : outcome.text)
+                          : tenon::cli::printable(outcome.text, true))
                   << std::flush;
         if (!std::cout) tenon::fail("cannot write to standard output");
         if (outcome.abandons) std::_Exit(outcome.status);
@@ -116,7 +123,7 @@ int main(int argc, char** argv) {
         std::cerr << "tenon: there is not enough memory for " << arguments.network << '\n';
         return 2;
     } catch (const std::exception& error) {
-        std::cerr << "tenon: " << error.what() << '\n';
+        std::cerr << "tenon: " << tenon::cli::printable(error.what(), true) << '\n';
         return 2;
     }
 }

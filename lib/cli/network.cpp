@@ -14,12 +14,6 @@
 namespace tenon::cli {
 namespace {
 
-/// `text` with no character that could end a line or steer a terminal.
-std::string printable(std::string text) {
-    std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-    return text;
-}
-
 std::string dot_graph(const Program& program) {
     std::string text = "digraph {\n  node [shape=box];\n";
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
@@ -62,6 +56,12 @@ std::vector<Array> interpret(const Program& program, const Arguments& arguments,
 }
 
 }  // namespace
+
+std::string printable(std::string text, bool keep_lines) {
+    std::ranges::replace_if(
+        text, [=](unsigned char c) { return (c < ' ' || c == 0x7f) && !(keep_lines && c == '\n'); }, '?');
+    return text;
+}
 
 void Outcome::add_backend(const Arguments& arguments, const Program& program) {
     if (!arguments.show_backend) return;

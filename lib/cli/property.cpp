@@ -1,10 +1,13 @@
-// The commands that take a network and a property: bound, certify and check.
+// The commands that take a network and a property: bound, certify, report and check.
 #include <fmt/core.h>
+
+#include <filesystem>
 
 #include "cert/summary.hpp"
 #include "cli/commands.hpp"
 #include "tenon/cert/check.hpp"
 #include "tenon/exchange/onnx.hpp"
+#include "tenon/exchange/report.hpp"
 #include "tenon/exchange/vnnlib.hpp"
 #include "tenon/verify/crown.hpp"
 #include "tenon/verify/proof.hpp"
@@ -16,12 +19,13 @@ using cert::outward;
 
 struct Problem {
     Program program;
+    verify::Property property;
     std::vector<verify::Ends> regions;  ///< In the shape of the network's input.
 
     explicit Problem(const Arguments& arguments) : program{onnx::read(arguments.network)} {
         if (program.inputs.size() != 1 || program.outputs.size() != 1)
             fail(arguments.network + ": a property is about a network with one input and one output");
-        const vnnlib::Property property = vnnlib::read(arguments.property);
+        property = vnnlib::read(arguments.property);
         const Type input{dtype_of<float>, program.nodes[program.inputs[0]].type.dims};
         const std::size_t outputs = program.nodes[program.outputs[0]].type.dims.size();
         if (property.inputs != input.dims.size() || (property.outputs != outputs && property.outputs != 0)) {
@@ -81,6 +85,19 @@ Outcome certify(const Arguments& arguments) {
     certificate.save(arguments.certificate);
     Outcome outcome{"wrote " + arguments.certificate + '\n', {{"certificate", arguments.certificate}}};
     summarise(outcome, certificate, problem.program);
+    outcome.add_backend(arguments, problem.program);
+    return outcome;
+}
+
+Outcome report(const Arguments& arguments) {
+    const Problem problem{arguments};
+    const auto name = [](const std::filesystem::path& file) { return file.filename().string(); };
+    report::Options options{.title = name(arguments.network) + " and " + name(arguments.property),
+                            .inputs = arguments.axes,
+                            .backend = arguments.backend};
+    options.timeout = arguments.timeout.value_or(options.timeout);
+    report::write(problem.program, problem.property, arguments.outputs[0], options);
+    Outcome outcome{"wrote " + arguments.outputs[0] + '\n', {{"report", arguments.outputs[0]}}};
     outcome.add_backend(arguments, problem.program);
     return outcome;
 }

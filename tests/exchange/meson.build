@@ -1,2 +1,2 @@
-names = ['conformance', 'onnx', 'vnnlib']
+names = ['conformance', 'host', 'onnx', 'outputs', 'vnnlib']
 libraries = [onnx]

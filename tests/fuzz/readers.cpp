@@ -1,6 +1,7 @@
 // libFuzzer's entry point for the reader that TENON_READER names. A reader returns or throws `Error`, and nothing else.
 #include "support/checks.hpp"
 #include "tenon/tenon.hpp"
+#include "verify/proof/file.hpp"
 
 using namespace tenon;
 
@@ -35,12 +36,29 @@ void read_table(const Path& path) {
     }
 }
 
+/// seeds.py has the network, whose output is 0. Under any heading, no tree may prove that it is below -0.001.
+void read_proof(const Path& path) {
+    static const Program program = onnx::read("onnx/small");
+    static const verify::Property holds = vnnlib::read("vnnlib/box");
+    static const verify::Property broken = vnnlib::read("vnnlib/broken");
+    const verify::Proof proof = verify::Proof::load(path);
+    verify::Proof forged = proof;
+    forged.property = verify::blank_proof(program, broken).property;
+    try {
+        verify::check(forged, program, broken, verify::Semantics::real);
+        std::terminate();
+    } catch (const Error&) {
+        verify::check(proof, program, holds, verify::Semantics::real);
+    }
+}
+
 const std::map<std::string, void (*)(const Path&)> readers{
     {"onnx", read_model},
     {"vnnlib", [](const Path& path) { vnnlib::read(path); }},
     {"npy", [](const Path& path) { files::read_npy(path); }},
     {"safetensors", [](const Path& path) { files::read_safetensors(path); }},
     {"csv", read_table},
+    {"proof", read_proof},
     {"idx", [](const Path& path) { files::read_idx(path); }},
     {"certificate", [](const Path& path) { cert::Certificate::load(path); }},
 };

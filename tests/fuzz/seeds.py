@@ -15,7 +15,7 @@ import onnx.parser
 
 TENON, ROOT = sys.argv[1], Path(sys.argv[2])
 MODEL = """<ir_version: 8, opset_import: ["": 17]> g (float[1, 2] x) => (float[1, 1] y)
-<float[2, 2] a = {1, -1, 1, 1}, float[2, 1] b = {1, -1}> { h = MatMul(x, a) r = Relu(h) s = Abs(r) y = MatMul(s, b) }"""
+<float[2, 2] a = {1, 1, 1, 1}, float[2, 1] b = {1, -1}> { h = MatMul(x, a) r = Relu(h) s = Abs(r) y = MatMul(s, b) }"""
 BOX = """(declare-const X_0 Real) (declare-const X_1 Real) (declare-const Y_0 Real) ; comment
 (assert (<= -1 X_0 1.0e0)) (assert (and (>= X_1 (- 1)) (<= (* 2 X_1) (/ 4 2))))"""
 
@@ -39,7 +39,8 @@ for case in Path("/usr/share/libonnx-testdata/data").glob("*/*/model.onnx"):
     if seed.ByteSize() < 4096:
         put("onnx", case.parent.name, seed.SerializeToString())
 
-box = put("vnnlib", "box", BOX + "(assert (>= Y_0 2.01))")
+box = put("vnnlib", "box", BOX + "(assert (or (>= Y_0 0.2) (<= Y_0 -0.3)))")
+put("vnnlib", "broken", BOX + "(assert (or (>= Y_0 -0.001) (<= Y_0 -0.3)))")
 put("vnnlib", "cases", BOX + "(assert (or (and (< Y_0 (+ X_0 1)) (!= X_1 0)) (not (= Y_0 .5)) false))")
 put(
     "vnnlib",
@@ -61,3 +62,5 @@ put("idx", "floats", gzip.compress(b"\0\0\x0d\x01\0\0\0\x01abcd"))
 put("csv", "plain", "a,b\n1,2.5e1\n-3,4\n")
 put("csv", "sheet", 'Title\r\n\r\nA;B;"c ""d"""\r\n"1.234,5";1 000;x\r\n'.encode("utf-16"))
 subprocess.run([TENON, "certify", model, box, "-o", put("certificate", "small", "")], check=True)
+for i, flags in enumerate(["--split inputs", "--split neurons", "--semantics real"]):
+    subprocess.run([TENON, "verify", model, box, "--proof", put("proof", str(i), ""), *flags.split()], check=True)
