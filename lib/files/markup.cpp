@@ -26,6 +26,7 @@ std::vector<double> ticks(const Frame::Axis& axis) {
     const double least = axis.logarithmic ? std::log10(axis.least) : axis.least;
     const double most = axis.logarithmic ? std::log10(axis.most) : axis.most;
     const double rough = most / 6 - least / 6;
+    if (axis.title.empty()) return {};
     if (!(rough > 0)) return {axis.least};
     double step = std::pow(10, std::floor(std::log10(rough)));
     step *= rough > 5 * step ? 10 : rough > 2 * step ? 5 : rough > step ? 2 : 1;

@@ -14,7 +14,7 @@ std::string escaped(std::string_view text);
 class Frame {
 public:
     struct Axis {
-        std::string title;
+        std::string title;  ///< Without one it has no ticks.
         double least = 0;
         double most = 1;
         bool logarithmic = false;
