@@ -32,3 +32,10 @@
 #include "tenon/verify/ibp.hpp"
 #include "tenon/verify/range.hpp"
 #include "tenon/verify/robustness.hpp"
+
+namespace tenon::detail {
+
+/// Keeps the library's kernels in a program whose operations are all eager.
+[[gnu::used]] inline constexpr auto* tuned_kernels = &link_tuned;
+
+}  // namespace tenon::detail

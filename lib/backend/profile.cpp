@@ -78,7 +78,8 @@ Kernel choose_kernel(const Node& node, const Profile& profile) {
     if (node.is_source()) return Kernel::source;
     const bool native = node.type.dtype.kind == DType::Kind::hardware_float;
     if (!profile.tuned || !native) return Kernel::reference;
-    if (node.op.is<prim::Concat, prim::Embed, prim::Windows, prim::Overlap>()) return Kernel::copy;
+    if (node.op.is<prim::Concat, prim::Embed, prim::Windows, prim::Overlap, prim::Gather, prim::Scatter>())
+        return Kernel::copy;
     return prim::All::visit<Kernel>(node.op, []<class P>(const P&) {
         return prim::Pointwise<P>              ? Kernel::map
                : prim::Viewing<P>              ? Kernel::view

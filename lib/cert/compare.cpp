@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "tenon/ops/primitives/indexing.hpp"
 #include "tenon/ops/primitives/windows.hpp"
 #include "tenon/scalar/environment.hpp"
 
@@ -70,9 +71,9 @@ void compare_headings(const Certificate& claimed, const Certificate& actual, con
         const backend::AuditRow& claim = claimed.audit[i];
         const backend::AuditRow& row = actual.audit[i];
         judge.at(program, row.node);
-        // Windows ran on the reference kernel under the first rules. The tuned one gives the same bits.
-        const bool windowed = program.nodes[row.node].op.is<prim::Windows, prim::Overlap>();
-        if (claimed.rules == 1 && windowed && row.kernel == "cpu.copy" &&
+        // These ran on the reference kernel under the first rules. The tuned one gives the same bits.
+        const bool retuned = program.nodes[row.node].op.is<prim::Windows, prim::Overlap, prim::Gather, prim::Scatter>();
+        if (claimed.rules == 1 && retuned && row.kernel == "cpu.copy" &&
             claim == backend::AuditRow{row.node, row.op, "reference", row.order, row.fused}) {
             continue;
         }

@@ -5,13 +5,19 @@
 
 namespace tenon::data::detail {
 
-void require_columns(const std::vector<Array>& arrays, const std::vector<Type>& fields) {
+std::shared_ptr<const std::vector<Column>> columns_of(const std::vector<Array>& arrays,
+                                                      std::initializer_list<Type> fields,
+                                                      std::initializer_list<std::size_t> element_bytes) {
     if (arrays.size() != fields.size())
         fail(fmt::format("a sample has {} fields, but {} arrays were given", fields.size(), arrays.size()));
+    std::vector<Column> columns;
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-        const Type wanted{fields[i].dtype, Dims{arrays[0].dims()[0]} + fields[i].dims};
-        require_type(arrays[i].type(), wanted, fmt::format("field {} of the dataset", i));
+        const Type& field = fields.begin()[i];
+        require_type(arrays[i].type(), {field.dtype, Dims{arrays[0].dims()[0]} + field.dims},
+                     fmt::format("field {} of the dataset", i));
+        columns.push_back({arrays[i], field.dims.size() * element_bytes.begin()[i]});
     }
+    return std::make_shared<const std::vector<Column>>(std::move(columns));
 }
 
 }  // namespace tenon::data::detail

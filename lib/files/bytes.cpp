@@ -10,6 +10,7 @@
 #include <memory>
 #include <random>
 
+#include "files/pages.hpp"
 #include "tenon/shape/error.hpp"
 
 namespace tenon::files {
@@ -49,6 +50,7 @@ std::string read_bytes(const Path& path, std::size_t limit) {
     if (!no_size) {
         if (stored > limit) refuse_size();
         bytes.reserve(stored + chunk);
+        prefer_large_pages(bytes.data(), stored);
     }
     for (int count = 1; count > 0;) {
         const std::size_t size = bytes.size();

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -13,7 +14,7 @@ namespace {
 
 bool skip(std::string_view& text, std::initializer_list<std::string_view> prefixes) {
     for (const std::string_view prefix : prefixes) {
-        if (!text.starts_with(prefix)) continue;
+        if (text.empty() || text[0] != prefix[0] || !text.starts_with(prefix)) continue;
         text.remove_prefix(prefix.size());
         return true;
     }
@@ -22,7 +23,8 @@ bool skip(std::string_view& text, std::initializer_list<std::string_view> prefix
 
 /// Moves the leading digits of `text` to `plain`, and returns their number.
 std::size_t take_digits(std::string_view& text, std::string& plain) {
-    const std::size_t count = std::min(text.find_first_not_of("0123456789"), text.size());
+    const auto count =
+        static_cast<std::size_t>(std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }) - text.begin());
     plain += text.substr(0, count);
     text.remove_prefix(count);
     return count;
@@ -66,7 +68,9 @@ Numbers::Numbers(char decimal, char separator) : separator_{separator} {
 void Numbers::add(const std::string& cell, const std::function<std::string()>& place) {
     if (cell.empty()) fail(place() + ": the cell is empty");
     const auto quoted = [&] { return fmt::format("{}: '{:.40}'", place(), cell); };
-    const std::array values{parse_number(cell, '.'), parse_number(cell, ',')};
+    const std::optional<double> pointed = parse_number(cell, '.');
+    const bool settled = pointed && !readings_[1].ruled_out.empty();
+    const std::array values{pointed, settled ? std::nullopt : parse_number(cell, ',')};
     if (!values[0] && !values[1]) fail(quoted() + " is not a finite number");
     for (std::size_t i = 0; i < 2; ++i) {
         Reading& reading = readings_[i];

@@ -40,7 +40,8 @@ void require_rank(const std::string& source, std::size_t rank) {
     if (rank > max_rank) fail(fmt::format("{}: rank {} is above the limit of {}", source, rank, max_rank));
 }
 
-Array decode(const std::string& source, std::string_view body, const Encoding& encoding, const Dims& dims) {
+Array decode(const std::string& source, std::string_view body, const Encoding& encoding, const Dims& dims,
+             const std::shared_ptr<const std::string>& owner) {
     const bool narrow = encoding.narrow != Encoding::Narrow::no;
     std::size_t bytes = narrow ? 2 : encoding.dtype.bits / 8;
     // An empty axis counts as 1 here, so that it cannot excuse lengths that no file could fill.
@@ -63,7 +64,13 @@ Array decode(const std::string& source, std::string_view body, const Encoding& e
     }
     Array array;
     const auto read = [&]<class T>(T /*zero*/) {
+        const bool as_stored = !std::same_as<T, bool> && (sizeof(T) == 1 || encoding.order == std::endian::native);
+        if (owner && as_stored && reinterpret_cast<std::uintptr_t>(body.data()) % alignof(T) == 0) {
+            array = {{encoding.dtype, dims}, {owner, body.data()}};
+            return;
+        }
         array = Array::build<T>(dims, [&](T* out) {
+            if (as_stored) return void(std::copy_n(body.data(), body.size(), reinterpret_cast<char*>(out)));
             for (std::size_t i = 0; i < count; ++i) out[i] = load<T>(body, i, encoding.order);
         });
     };

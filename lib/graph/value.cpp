@@ -15,6 +15,11 @@ struct Builder::State {
 };
 
 Builder::Builder() : state_{std::make_shared<State>()} {}
+Builder::Builder(const Builder&) = default;
+Builder::Builder(Builder&&) noexcept = default;
+Builder& Builder::operator=(const Builder&) = default;
+Builder& Builder::operator=(Builder&&) noexcept = default;
+Builder::~Builder() = default;
 
 Value Builder::input(const Type& type, std::string name) const {
     Value value = append({source::Input{}, {}, type, std::move(name)});
@@ -58,6 +63,10 @@ const Node& Builder::node(NodeId id) const {
 
 void Builder::require_own(const Value& value) const {
     if (value.builder() != *this) fail("a Var of another trace was used; pass it in as an argument");
+}
+
+void Value::require(const Type& wanted) const {
+    if (type() != wanted) require_type(type(), wanted, "the graph value");
 }
 
 Program Builder::finish(std::span<const Value> outputs) const {

@@ -16,8 +16,9 @@ void append_bytes(std::string& key, const T* first, std::size_t count = 1) {
 // A small tensor gets a new array each time that it is recorded, so its bits count.
 std::string key_of(const Node& node, std::vector<NodeId> parents) {
     if (node.op.is<prim::Add, prim::Mul>()) std::ranges::sort(parents);
-    std::string key = std::string{node.op.name()} + '\0';
-    key += node.op.bytes();
+    std::string key;
+    key.reserve(node.op.bytes().size() + 64);
+    key.append(node.op.name()).append(1, '\0').append(node.op.bytes());
     append_bytes(key, parents.data(), parents.size());
     append_bytes(key, &node.type.dtype);
     if (!node.has_value()) return key;

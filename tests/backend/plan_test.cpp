@@ -68,8 +68,9 @@ TEST_CASE("random graphs and their pullbacks agree") {
 
 TEST_CASE("products and sums agree across blocks, panels and tails") {
     test::Random random{1};
-    for (const Dims& size : {Dims{1, 700, 130}, Dims{50, 513, 67}, Dims{131, 37, 1100}, Dims{3, 9000, 1},
-                             Dims{600, 5, 3}, Dims{300, 128, 192}, Dims{2, 0, 3}}) {
+    for (const Dims& size :
+         {Dims{1, 700, 130}, Dims{50, 513, 67}, Dims{131, 37, 1100}, Dims{3, 9000, 1}, Dims{600, 5, 3},
+          Dims{300, 128, 192}, Dims{1, 259, 37}, Dims{70, 300, 1}, Dims{2100, 40, 1}, Dims{2, 0, 3}}) {
         const Builder builder;
         const std::vector arguments{random.array({dtype_of<float>, {size[0], size[1]}}),
                                     random.array({dtype_of<float>, {size[2], size[1]}})};
@@ -97,15 +98,17 @@ TEST_CASE("convolutions, pooling and their derivatives agree in both layouts") {
         const DType dtype = seed % 4 == 3 ? dtype_of<double> : dtype_of<float>;
         const Dims image{random.between(1, 4), channels(), random.between(9, 11), random.between(9, 11)};
         const Window window{slide(), slide()};
+        const std::size_t groups = seed % 5 < 2 ? image[1] : 1;
         const std::vector arguments{
             random.array({dtype, image}),
-            random.array({dtype, {channels(), image[1], window.rows.taps, window.columns.taps}})};
+            random.array(
+                {dtype, {groups > 1 ? groups : channels(), image[1] / groups, window.rows.taps, window.columns.taps}})};
         const Builder builder;
         const std::array in{builder.input(arguments[0].type()), builder.input(arguments[1].type())};
         const Value x = seed % 2 == 0
                             ? in[0]
                             : dyn::permute(dyn::reshape(in[0], {image[0], image[2], image[3], image[1]}), {0, 3, 1, 2});
-        const Value y = dyn::apply(prim::Conv{{}, prim::Conv::forward, window, 1, image[2], image[3]}, {x, in[1]});
+        const Value y = dyn::apply(prim::Conv{{}, prim::Conv::forward, window, groups, image[2], image[3]}, {x, in[1]});
         const Value biased =
             relu(y + dyn::broadcast_to(dyn::reshape(dyn::sum(in[1], 1, 4), {y.dims()[1], 1, 1}), y.dims()));
         const Slide pool{2, random.between(1, 2), 1, seed % 3 == 0 ? 1U : 0U, seed % 3 == 0 ? 1U : 0U};
@@ -148,6 +151,47 @@ TEST_CASE("one row skips its zeros, but for the sign of a zero sum and weights t
         require_agreement(program,
                           {Tensor<float, 200>::generate([](std::size_t i) { return i == 0 ? 0x1p-100F : 0; }).array()});
     }
+}
+
+TEST_CASE("rows are gathered and scattered on any threads, and a wrong index is named") {
+    test::Random random{4};
+    for (const std::size_t shared : {0U, 1U}) {
+        const Dims table = shared == 0 ? Dims{50, 100} : Dims{64, 5, 37};
+        const auto indices = [&](int most) {
+            return Array::build<int>({64, 9}, [&](int* out) {
+                std::generate_n(out, 64 * 9,
+                                [&] { return static_cast<int>(random.below(static_cast<std::size_t>(most))); });
+            });
+        };
+        const std::vector arguments{random.array({dtype_of<float>, table}), indices(static_cast<int>(table[shared]))};
+        const Builder builder;
+        const std::array in{builder.input(arguments[0].type()), builder.input(arguments[1].type())};
+        const Value rows = tanh(dyn::gather(square(in[0]), in[1], shared));
+        const Program program = builder.finish(std::array{rows, dyn::scatter(rows, in[1], table[shared], shared) + 1});
+        require_agreement(program, arguments);
+        const Array wrong = indices(1000);
+        CHECK_THROWS_WITH(backend::Executable(program, {.threads = 2})
+                              .run(std::array{arguments[0].block().get(), wrong.block().get()}),
+                          test::Contains("is out of range"));
+    }
+}
+
+TEST_CASE("large eager operations give the interpreter's bits") {
+    const auto check = [](const auto& x, const auto& function) {
+        const auto graph = trace<std::remove_cvref_t<decltype(x)>>(function);
+        const auto values = ir::evaluate(graph.program(), *ir::builtin_arithmetic(x.type.dtype), Policy::checked_cpu(),
+                                         std::array{x.array()});
+        for (int call = 0; call < 2; ++call)
+            CHECK(test::same_bits(function(x).array(), values[graph.program().outputs[0]]));
+    };
+    REQUIRE(detail::run_tuned != nullptr);
+    const auto x = init::normal<Tensor<float, 70, 300>>(1);
+    check(x, [](const auto& a) { return softmax(2 - tanh(a) / sum(a)); });
+    check(x, [](const auto& a) { return einsum<"ik,jk->ji">(a, reshape<70, 300>(permute<1, 0>(a))); });
+    check(x, [](const auto& a) {
+        return max_pool2d<2>(conv2d<{.padding = 1}>(reshape<7, 30, 100>(a), reshape<10, 7, 3, 1>(take<0, 210>(a[0]))));
+    });
+    check(cast<double>(x), [](const auto& a) { return matvec(a, amax<0>(a)); });
 }
 
 TEST_CASE("an update in place sees only the old values") {

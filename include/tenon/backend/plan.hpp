@@ -5,6 +5,24 @@
 #include "tenon/ir/graph.hpp"
 
 namespace tenon {
+namespace detail {
+
+/// Whether the results of a graph hold their elements themselves, so that a call can write them where they lie.
+template <class Out>
+inline constexpr bool lies_inline = is_inline<typename Out::value_type, Out::size()>;
+template <class... Outs>
+inline constexpr bool lies_inline<std::tuple<Outs...>> = (lies_inline<Outs> && ...);
+
+template <AnyTensor... Outs>
+std::array<void*, sizeof...(Outs)> addresses_of(Outs&... results) {
+    return {const_cast<typename Outs::value_type*>(results.data())...};
+}
+template <AnyTensor... Outs>
+auto addresses_of(std::tuple<Outs...>& results) {
+    return std::apply([](auto&... each) { return addresses_of(each...); }, results);
+}
+
+}  // namespace detail
 
 template <class Signature>
 class Plan;
@@ -18,7 +36,13 @@ public:
 
     Out operator()(const In&... inputs) {
         const std::array<const void*, sizeof...(In)> addresses{inputs.data()...};
-        return detail::Results<Out>::from(executable_.run(addresses));
+        if constexpr (detail::lies_inline<Out>) {
+            Out results;
+            executable_.run(addresses, detail::addresses_of(results));
+            return results;
+        } else {
+            return detail::Results<Out>::from(executable_.run(addresses));
+        }
     }
 
     const std::vector<backend::AuditRow>& audit() const { return executable_.audit(); }

@@ -28,8 +28,10 @@ inline constexpr std::size_t memory_limit = std::size_t{16} << 30;
 
 namespace detail {
 
-/// Fails unless the arrays hold equally many samples of the given types.
-void require_columns(const std::vector<Array>& arrays, const std::vector<Type>& fields);
+/// Fails unless the arrays hold equally many samples of the given types, whose elements have the given bytes.
+std::shared_ptr<const std::vector<Column>> columns_of(const std::vector<Array>& arrays,
+                                                      std::initializer_list<Type> fields,
+                                                      std::initializer_list<std::size_t> element_bytes);
 
 template <AnyTensor First, AnyTensor... Rest>
 inline constexpr Inferred stacked = []() -> Inferred {
@@ -55,12 +57,8 @@ public:
     Dataset() = default;
 
     /// The checked cast from run-time data: an array for each field, with the samples along its leading axis.
-    explicit Dataset(const std::vector<Array>& arrays) {
-        detail::require_columns(arrays, {Fields::type...});
-        std::size_t field = 0;
-        columns_ = std::make_shared<const std::vector<Column>>(
-            std::vector<Column>{{arrays[field++], Fields::size() * sizeof(typename Fields::value_type)}...});
-    }
+    explicit Dataset(const std::vector<Array>& arrays)
+        : columns_{detail::columns_of(arrays, {Fields::type...}, {sizeof(typename Fields::value_type)...})} {}
 
     std::size_t size() const { return samples_in(columns()); }
     const std::vector<Column>& columns() const { return *columns_; }

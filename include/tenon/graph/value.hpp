@@ -13,6 +13,12 @@ class Value;
 class Builder {
 public:
     Builder();
+    // Out of line, because tracing code is mostly these, and builds are shorter so.
+    Builder(const Builder&);
+    Builder(Builder&&) noexcept;
+    Builder& operator=(const Builder&);
+    Builder& operator=(Builder&&) noexcept;
+    ~Builder();
 
     Value input(const Type& type, std::string name = {}) const;
     Value parameter(std::string name, const Array& value) const;
@@ -57,6 +63,9 @@ public:
     const Dims& dims() const { return type().dims; }
     DType dtype() const { return type().dtype; }
     std::size_t rank() const { return dims().rank; }
+
+    /// Fails unless it has this type.
+    void require(const Type& wanted) const;
 
     /// Whether both are the same node.
     bool is(const Value& other) const { return builder_ == other.builder_ && id_ == other.id_; }

@@ -16,9 +16,7 @@ public:
     static constexpr Type type{dtype_of<T>, shape::dims};
 
     /// The checked cast from an untyped node.
-    explicit Var(Value value) : value_{std::move(value)} {
-        if (value_.type() != type) require_type(value_.type(), type, "the graph value");
-    }
+    explicit Var(Value value) : value_{std::move(value)} { value_.require(type); }
 
     static constexpr std::size_t size() { return shape::size; }
     const Value& value() const { return value_; }
@@ -75,7 +73,7 @@ using Owned = typename detail::Owner<X>::type;
 
 /// The node of a `Var`, or a new constant in `builder` for a `Tensor`.
 template <Operand X>
-Value lift(const Builder& builder, const X& x) {
+decltype(auto) lift(const Builder& builder, const X& x) {
     if constexpr (AnyVar<X>) {
         return x.value();
     } else {

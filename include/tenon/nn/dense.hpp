@@ -33,7 +33,7 @@ struct LinearOptions {
 /// `linear`, with Xavier weights [Out, In] and zero biases.
 template <std::size_t In, std::size_t Out, LinearOptions Options = LinearOptions{}>
 struct Linear {
-    static std::string name() { return "Linear(" + std::to_string(In) + ", " + std::to_string(Out) + ")"; }
+    static std::string name() { return detail::with_sizes("Linear", {In, Out}); }
 
     static constexpr auto parts() {
         constexpr Parameter<Out, In> weight{"weight", init::Scheme::xavier()};

@@ -135,11 +135,17 @@ inline constexpr std::size_t trained_elements<Child<L>> = trained_elements<Parts
 /// `prefix` and the name of a part.
 std::string part_name(const std::string& prefix, std::string_view name, std::size_t position);
 
+/// Such as "Linear(2, 8)".
+std::string with_sizes(std::string_view name, std::initializer_list<std::size_t> sizes);
+
+void add_slot(std::vector<Slot>& slots, const std::string& prefix, std::string_view name, std::size_t position,
+              const Dims& dims, const init::Scheme& init, Role role);
+
 template <Layer L>
-void collect_slots(const L& layer, const std::string& prefix, std::vector<Slot>& slots) {
+[[gnu::noinline]] void collect_slots(const L& layer, const std::string& prefix, std::vector<Slot>& slots) {
     hana::fold_left(parts_of(layer), std::size_t{0}, [&]<class Part>(std::size_t position, const Part& part) {
         if constexpr (requires { part.init; }) {
-            slots.push_back({part_name(prefix, part.name, position), Part::shape::dims, part.init, part.role});
+            add_slot(slots, prefix, part.name, position, Part::shape::dims, part.init, part.role);
         } else if constexpr (StateOfPart<Part>::count > 0) {
             collect_slots(part.layer, part_name(prefix, part.name, position), slots);
         }
@@ -168,7 +174,7 @@ public:
     Mode mode() const { return mode_; }
 
     template <class... Args>
-    auto operator()(const Args&... args) const {
+    [[gnu::noinline]] auto operator()(const Args&... args) const {
         return hana::unpack(detail::parts_of(layer_), [&]<class... Parts>(const Parts&... part) {
             [[maybe_unused]] const Entry* next = state_;
             // Braces evaluate from left to right.

@@ -6,6 +6,12 @@
 #include "tenon/nn/layer.hpp"
 
 namespace tenon::nn {
+namespace detail {
+
+/// Fails unless the arrays have this element type and these shapes.
+void require_state(const std::vector<Array>& arrays, DType dtype, std::initializer_list<const Dims*> shapes);
+
+}  // namespace detail
 
 /// A tuple of `Tensor<T, ...>`, one for each shape: `get<I>(state)` and structured bindings work.
 template <Real T, AnyShape... Ss>
@@ -17,11 +23,7 @@ public:
 
     /// The checked cast from run-time data.
     explicit State(std::vector<Array> arrays) : arrays_{std::move(arrays)} {
-        if (arrays_.size() != count)
-            fail("the state has " + std::to_string(count) + " tensors, not " + std::to_string(arrays_.size()));
-        const std::vector<Dims> wanted = shapes();
-        for (std::size_t i = 0; i < count; ++i)
-            require_type(arrays_[i].type(), {dtype_of<T>, wanted[i]}, "state tensor " + std::to_string(i));
+        detail::require_state(arrays_, dtype_of<T>, {&Ss::dims...});
     }
 
     static std::vector<Dims> shapes() { return {Ss::dims...}; }
@@ -54,8 +56,9 @@ template <Layer L, Real T>
 using StateOf = decltype(detail::state_from<T>(detail::StateOfLayer<L>{}));
 
 /// The initial state. The k-th random tensor, counted from 0, takes the k-th stream of `seed`.
-template <Real T>
+template <class T>
 std::vector<Array> initial_arrays(const std::vector<Slot>& slots, std::uint64_t seed) {
+    static_assert(Real<T>);  // g++ and clang mangle a constraint differently
     std::vector<Array> arrays;
     std::uint64_t streams = 0;
     for (const Slot& slot : slots) {
@@ -64,6 +67,8 @@ std::vector<Array> initial_arrays(const std::vector<Slot>& slots, std::uint64_t 
     }
     return arrays;
 }
+extern template std::vector<Array> initial_arrays<float>(const std::vector<Slot>&, std::uint64_t);
+extern template std::vector<Array> initial_arrays<double>(const std::vector<Slot>&, std::uint64_t);
 
 }  // namespace tenon::nn
 

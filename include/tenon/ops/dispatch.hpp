@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tenon/graph/var.hpp"
-#include "tenon/ops/primitive.hpp"
+#include "tenon/ops/tuned.hpp"
 #include "tenon/scalar/environment.hpp"
 
 namespace tenon {
@@ -15,6 +15,12 @@ constexpr Out compute(const Fill& fill) {
         return StandardArithmetic::run([&] { return Out::build(fill); });
     }
     return Out::build(fill);
+}
+
+/// One copy serves all shapes, which keeps builds short.
+template <prim::Primitive P, std::same_as<Value>... Values>
+[[gnu::noinline]] Value record(const P& primitive, const Values&... operands) {
+    return dyn::apply(primitive, {operands...});
 }
 
 template <class Rule, class... Args>
@@ -38,9 +44,18 @@ constexpr auto invoke_primitive(const First& first, const Rest&... rest) {
     using S = ShapeFrom<dims>;
     if constexpr ((AnyVar<First> || ... || AnyVar<Rest>)) {
         const Builder& builder = builder_of(first, rest...);
-        return VarOf<T, S>{dyn::apply(P, {lift(builder, first), lift(builder, rest)...})};
+        return VarOf<T, S>{detail::record(P, lift(builder, first), lift(builder, rest)...)};
+    } else if constexpr (requires { P.keeps_order; } && AnyTensor<First> && !detail::is_inline<T, S::size>) {
+        return TensorOf<T, S>::from(Array{{dtype_of<T>, S::dims}, first.array().block()});
     } else {
         return detail::compute<TensorOf<T, S>>([&](T* out) {
+            if constexpr (detail::is_worth_tuning<std::remove_const_t<decltype(P)>, T>(P, S::dims, First::shape::dims,
+                                                                                       Rest::shape::dims...)) {
+                if (!std::is_constant_evaluated() &&
+                    detail::ran_tuned(P, out,
+                                      {{first.data(), &First::shape::dims}, {rest.data(), &Rest::shape::dims}...}))
+                    return;
+            }
             P.run(Policy::checked_cpu(), prim::Span<T>{out, S::dims},
                   prim::Span<const T>{first.data(), First::shape::dims},
                   prim::Span<const typename Rest::value_type>{rest.data(), Rest::shape::dims}...);

@@ -51,6 +51,18 @@ struct WidestOf<First, Second, Rest...>
 template <class... Args>
 using Widest = typename WidestOf<Args...>::type;
 
+/// One copy serves all shapes, which keeps builds short.
+template <prim::Pointwise P, std::same_as<Value>... Values>
+[[gnu::noinline]] Value record_map(const Values&... operands) {
+    return dyn::map(P{}, {operands...});
+}
+
+/// A number as a constant of the element type `T`.
+template <class T, class X>
+[[gnu::noinline]] Value record_number(const Builder& builder, const X& x) {
+    return lift(builder, compute<Tensor<T>>([&](T* out) { *out = static_cast<T>(x); }));
+}
+
 }  // namespace detail
 
 namespace rule {
@@ -76,10 +88,13 @@ struct Map {
             return dyn::map(P{}, {untyped(args)...});
         } else if constexpr ((AnyVar<Args> || ...)) {
             const Builder& builder = builder_of(args...);
-            return VarLike<Lead>{dyn::map(P{}, {traced<typename Lead::value_type>(builder, args)...})};
+            return VarLike<Lead>{detail::record_map<P>(traced<typename Lead::value_type>(builder, args)...)};
         } else {
             using T = typename Lead::value_type;
             return detail::compute<TensorLike<Lead>>([&](T* out) {
+                if constexpr (detail::is_worth_tuning<P, T>(P{}, Lead::shape::dims)) {
+                    if (!std::is_constant_evaluated() && ran_tuned(out, as_operand<T>(args)...)) return;
+                }
                 for (std::size_t i = 0; i < Lead::size(); ++i) out[i] = P::value(element<T>(args, i)...);
             });
         }
@@ -113,12 +128,26 @@ private:
     }
 
     template <class T, class X>
-    static Value traced(const Builder& builder, const X& x) {
+    static decltype(auto) traced(const Builder& builder, const X& x) {
         if constexpr (Operand<X>) {
             return lift(builder, x);
         } else {
-            return lift(builder, detail::compute<Tensor<T>>([&](T* out) { *out = static_cast<T>(x); }));
+            return detail::record_number<T>(builder, x);
         }
+    }
+
+    template <class T, class X>
+    static decltype(auto) as_operand(const X& x) {
+        if constexpr (Operand<X>) {
+            return x;
+        } else {
+            return Tensor<T>{static_cast<T>(x)};
+        }
+    }
+
+    template <Native T, Operand... Xs>
+    static bool ran_tuned(T* out, const Xs&... xs) {
+        return detail::ran_tuned(P{}, out, {{xs.data(), &Xs::shape::dims}...});
     }
 
     template <class T, class X>

@@ -84,7 +84,9 @@ constexpr T erf(const T& x) {
         const T size = detail::size_up_to(x, Fit::end);
         const T square = mul(size, size);
         const T near = mul(size, polynomial(square, Fit::near));
-        const T far = num::fma(-num::exp(-square), polynomial(num::div(size - T(2), size + T(2)), Fit::far), T(1));
+        const auto [n, r, series] = detail::ExpParts<T>{-square};  // `exp`, without its care for the extremes
+        const T bell = mul(num::fma(series, r, T(1)), detail::power_of_two(n));
+        const T far = num::fma(-bell, polynomial(num::div(size - T(2), size + T(2)), Fit::far), T(1));
         return mul(num::select(size < T(1), near, far), sign_of(x));
     }
 }

@@ -24,9 +24,9 @@ Layout positions_in(const Layout& image, const Window& window) {
     return {{count(window.rows, image.dims[axis]), count(window.columns, image.dims.back())},
             {image.strides[axis] * window.rows.stride, image.strides.back() * window.columns.stride}};
 }
-Layout terms_in(const Layout& image, const Window& window) {
+Layout terms_in(const Layout& image, const Window& window, bool depthwise) {
     const std::size_t axis = image.dims.rank - 3;
-    return {{image.dims[axis], window.rows.taps, window.columns.taps},
+    return {{depthwise ? 1 : image.dims[axis], window.rows.taps, window.columns.taps},
             {image.strides[axis], image.strides[axis + 1] * window.rows.dilation,
              image.strides.back() * window.columns.dilation}};
 }
@@ -34,8 +34,10 @@ Layout terms_in(const Layout& image, const Window& window) {
 /// Each tap is a product that is added to the pixels which it sees. The units are the rows of the images of x.
 class TransposedStep : public Step {
 public:
-    TransposedStep(const Kernels& kernels, const Window& window, const View& y, const Right& filters, const View& x)
+    TransposedStep(const Kernels& kernels, const Window& window, const View& y, const Right& filters, const View& x,
+                   bool depthwise)
         : kernels_{&kernels},
+          multiply_{depthwise ? kernels.lanewise_product : kernels.product},
           y_{y},
           filters_{filters},
           axis_{x.layout.dims.rank - 3},
@@ -44,7 +46,8 @@ public:
           band_{std::max<std::size_t>(band_budget / row_bytes_, 4)} {
         units = x.layout.dims.size(0, axis_) * height_;
         grain = units >= 16 * height_ ? height_ : 1;
-        cycles = y.layout.dims.size() * window.taps() * round_up(filters.columns(), kernels.lanes) / 16;
+        cycles =
+            y.layout.dims.size() * window.taps() * (depthwise ? 4 : round_up(filters.columns(), kernels.lanes)) / 16;
         reads = {y.use(axis_), filters.view.use(0)};
         writes = {{x.buffer, units}};
         for (std::size_t tap = 0; tap < window.taps(); ++tap) list(window, tap, x.layout.dims.back());
@@ -61,16 +64,15 @@ public:
                 std::fill_n(x + top * row_bytes_, (bottom - top) * row_bytes_, std::byte{});
                 for (std::size_t tap = 0; tap < starts_.size(); ++tap) {
                     const std::size_t start = starts_[tap][top];
-                    kernels_->product(
-                        {.c = {x, 0, 1},
-                         .a = y,
-                         .b = filters_.at(frame, bytes, tap),
-                         .m = starts_[tap][bottom] - start,
-                         .n = filters_.columns(),
-                         .k = filters_.terms(),
-                         .block = filters_.terms(),
-                         .adds = true,
-                         .offsets = {.a_rows = positions_.data() + start, .c_rows = pixels_.data() + start}});
+                    multiply_({.c = {x, 0, 1},
+                               .a = y,
+                               .b = filters_.at(frame, bytes, tap),
+                               .m = starts_[tap][bottom] - start,
+                               .n = filters_.columns(),
+                               .k = filters_.terms(),
+                               .block = filters_.terms(),
+                               .adds = true,
+                               .offsets = {.a_rows = positions_.data() + start, .c_rows = pixels_.data() + start}});
                 }
             }
         });
@@ -95,6 +97,7 @@ private:
     }
 
     const Kernels* kernels_;
+    ProductKernel multiply_;
     View y_;
     Right filters_;
     std::size_t axis_;
@@ -106,16 +109,19 @@ private:
     std::vector<std::vector<std::size_t>> starts_;  ///< Into those, by tap and by row of x.
 };
 
+bool is_depthwise(const View& x, const View& w) { return w.layout.dims[1] != x.layout.dims[x.layout.dims.rank - 3]; }
+
 /// Each image adds one block of terms. The units are the rows (channel, tap) of the result.
 class WeightsStep : public Step {
 public:
     WeightsStep(const Kernels& kernels, const Window& window, const View& padded, const Right& y, const View& w,
                 std::size_t threads)
         : kernels_{&kernels},
+          multiply_{is_depthwise(padded, w) ? kernels.lanewise_product : kernels.product},
           x_{padded},
           y_{y},
-          rows_{offsets_of(
-              permuted(terms_in(padded.layout, window), order_of({w.layout.dims.sub(1), w.layout.strides.sub(1)})))},
+          rows_{offsets_of(permuted(terms_in(padded.layout, window, is_depthwise(padded, w)),
+                                    order_of({w.layout.dims.sub(1), w.layout.strides.sub(1)})))},
           terms_{offsets_of(positions_in(padded.layout, window))} {
         units = rows_.size();
         grain = divide_up(units, threads);  // each run reads all of y
@@ -127,20 +133,21 @@ public:
     void run(const Frame& frame, std::size_t first, std::size_t last) const override {
         const std::size_t bytes = kernels_->element_bytes;
         for (std::size_t image = 0, images = x_.layout.dims.size(0, y_.batch_axes()); image < images; ++image) {
-            kernels_->product({.c = {frame.buffers[writes[0].buffer] + first * y_.columns() * bytes, y_.columns(), 1},
-                               .a = {frame.buffers[x_.buffer] + x_.layout.locate(image, y_.batch_axes()) * bytes, 0, 0},
-                               .b = y_.at(frame, bytes, image),
-                               .m = last - first,
-                               .n = y_.columns(),
-                               .k = y_.terms(),
-                               .block = y_.terms(),
-                               .adds = image > 0,
-                               .offsets = {rows_.data() + first, terms_.data()}});
+            multiply_({.c = {frame.buffers[writes[0].buffer] + first * y_.columns() * bytes, y_.columns(), 1},
+                       .a = {frame.buffers[x_.buffer] + x_.layout.locate(image, y_.batch_axes()) * bytes, 0, 0},
+                       .b = y_.at(frame, bytes, image),
+                       .m = last - first,
+                       .n = y_.columns(),
+                       .k = y_.terms(),
+                       .block = y_.terms(),
+                       .adds = image > 0,
+                       .offsets = {rows_.data() + first, terms_.data()}});
         }
     }
 
 private:
     const Kernels* kernels_;
+    ProductKernel multiply_;
     View x_;
     Right y_;
     std::vector<std::size_t> rows_;
@@ -149,14 +156,18 @@ private:
 
 }  // namespace
 
-Left windows_of(const View& padded, const Window& window) {
-    return {padded, padded.layout.dims.rank - 3, offsets_of(positions_in(padded.layout, window)),
-            offsets_of(terms_in(padded.layout, window))};
+Left windows_of(const View& padded, const Window& window, bool depthwise) {
+    return {padded,
+            padded.layout.dims.rank - 3,
+            offsets_of(positions_in(padded.layout, window)),
+            offsets_of(terms_in(padded.layout, window, depthwise)),
+            false,
+            depthwise};
 }
 
 std::unique_ptr<Step> transposed_conv_step(const Kernels& kernels, const Window& window, const View& y,
-                                           const Right& filters, const View& x) {
-    return std::make_unique<TransposedStep>(kernels, window, y, filters, x);
+                                           const Right& filters, const View& x, bool depthwise) {
+    return std::make_unique<TransposedStep>(kernels, window, y, filters, x, depthwise);
 }
 
 std::unique_ptr<Step> weights_conv_step(const Kernels& kernels, const Window& window, const View& padded,

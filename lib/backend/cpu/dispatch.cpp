@@ -1,6 +1,5 @@
 // Choosing an instruction set at run time.
 #include <fmt/ranges.h>
-#include <hwy/targets.h>
 
 #include "backend/cpu/kernels.hpp"
 #include "tenon/backend/executable.hpp"
@@ -19,9 +18,10 @@ namespace {
 std::vector<const Target*> supported_targets() {
     std::vector<const Target*> targets;
 #if defined(__x86_64__)
-    static const std::int64_t supported = hwy::SupportedTargets();  // asking the processor is slow
-    if ((supported & HWY_AVX3) != 0) targets.push_back(&avx512);
-    if ((supported & HWY_AVX2) != 0) targets.push_back(&avx2);
+    // Highway's own test lies in a library that spends milliseconds of every start on calibrating a timer.
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("x86-64-v4")) targets.push_back(&avx512);
+    if (__builtin_cpu_supports("x86-64-v3")) targets.push_back(&avx2);
 #elif defined(__aarch64__)
     targets.push_back(&neon);
 #endif

@@ -12,6 +12,14 @@ std::size_t batch_axes(const Program& program, NodeId product) {
     return program.nodes[program.nodes[product].parents[1]].type.dims.rank - 2;
 }
 
+/// Whether a product has one long column as its result, and is better run as that row times the transposed matrix.
+bool is_turned(const Program& program, NodeId product) {
+    const Node& node = program.nodes[product];
+    const Dims& left = program.nodes[node.parents[0]].type.dims;
+    return batch_axes(program, product) == 0 && node.type.dims.back() == 1 && node.type.dims.size() >= 16 &&
+           left.back() >= 64;
+}
+
 }  // namespace
 
 void Planner::open_product(NodeId id) {
@@ -120,7 +128,7 @@ Terms Planner::terms_of(const Chain& chain) {
     } else if (program_->nodes[*chain.head].op.is<prim::Conv>()) {
         order = channels_last(dims.rank);
         terms = {{}, dims.rank - 3, dims.rank - 1};
-    } else {
+    } else if (!is_turned(*program_, *chain.head)) {
         terms = {{}, batch_axes(*program_, *chain.head), dims.rank - 1};
     }
     const Layout result = dense_in(dims, order);
@@ -157,41 +165,48 @@ Terms Planner::terms_of(const Chain& chain) {
 
 std::unique_ptr<Step> Planner::product(NodeId head, const Terms& terms) {
     const Node& node = program_->nodes[head];
-    View left = view(node.parents[0]);
-    const Dims matrices = terms.dims.sub(0, terms.row_axis) + Dims{terms.rows(), left.layout.dims.back()};
-    if (!left.layout.reshaped(matrices)) left = dense(node.parents[0]);
-    left.layout = left.layout.reshaped(matrices).value();
-
-    View from = view(node.parents[1]);
-    if (const std::size_t rank = from.layout.dims.rank; node.op.as<prim::Matmul>().transposed)
-        from.layout = permuted(from.layout, Dims::iota(rank - 2) + Dims{rank - 1, rank - 2});
-    const Right right = right_operand(node.parents[1], from);
-    return product_step(kernels(head), {.view = left, .batch_axes = terms.row_axis, .sparse = is_sparse(head, right)},
-                        right, terms, threads_);
+    const bool transposed = node.op.as<prim::Matmul>().transposed;
+    const auto swapped = [](const View& matrices) {
+        const std::size_t rank = matrices.layout.dims.rank;
+        return matrices.with(permuted(matrices.layout, Dims::iota(rank - 2) + Dims{rank - 1, rank - 2}));
+    };
+    NodeId first = node.parents[0];
+    NodeId second = node.parents[1];
+    const Dims& dims = dims_of(first);
+    const std::size_t axis = batch_axes(*program_, head);
+    View a = reshaped(first, dims.sub(0, axis) + Dims{dims.size(axis, dims.rank - 1), dims.back()});
+    View b = transposed ? swapped(view(second)) : view(second);
+    bool once = visits_once(terms.rows()) && products_[{second, transposed}] == 1;
+    if (is_turned(*program_, head)) {
+        std::swap(first, second);
+        a = swapped(std::exchange(b, swapped(a)));
+        once = true;
+    }
+    const Right right = right_operand(second, b, once);
+    const bool sparse = node.type.dims.size() == right.columns() && is_sparse(first, second, right);
+    return product_step(kernels(head), {.view = a, .batch_axes = axis, .sparse = sparse}, right, terms, threads_);
 }
 
 /// One row times constant weights is as slow as reading them. Looking for zeros in that row costs little beside a
 /// wide product, and is sure to pay after a ReLU.
-bool Planner::is_sparse(NodeId head, const Right& right) const {
-    const Node& node = program_->nodes[head];
-    if (node.type.dims.size() != right.columns() || !constant_[node.parents[1]] || right.terms() < 32) return false;
-    NodeId left = node.parents[0];
+bool Planner::is_sparse(NodeId left, NodeId weights, const Right& right) const {
+    if (!constant_[weights] || right.terms() < 32) return false;
     while (program_->nodes[left].op.is<prim::Reshape>()) left = program_->nodes[left].parents[0];
-    if (!program_->nodes[left].op.is<prim::Relu>() && right.columns() <= 3 * kernels(head).panel) return false;
-    const auto all_finite = [&]<class T>(const T* weights) {
-        return std::all_of(weights, weights + right.view.capacity, [](T x) { return std::isfinite(x); });
+    if (!program_->nodes[left].op.is<prim::Relu>() && right.columns() <= 3 * kernels(left).panel) return false;
+    const auto all_finite = [&]<class T>(T /*zero*/) {
+        const std::span elements{reinterpret_cast<const T*>(addresses_[right.view.buffer]), right.view.capacity};
+        return std::ranges::all_of(elements, [](T x) { return std::isfinite(x); });
     };
-    const void* weights = addresses_[right.view.buffer];
-    return node.type.dtype == dtype_of<float> ? all_finite(static_cast<const float*>(weights))
-                                              : all_finite(static_cast<const double*>(weights));
+    return kernels(left).element_bytes == sizeof(float) ? all_finite(float{}) : all_finite(double{});
 }
 
-Right Planner::right_operand(NodeId id, const View& matrices) {
+Right Planner::right_operand(NodeId id, const View& matrices, bool once) {
     const Layout& layout = matrices.layout;
     const Kernels& own = kernels(id);
     if (!constant_[id] && layout.strides.back() == 1 && layout.dims.back() % own.lanes == 0) {
         return {matrices, own.panel};
     }
+    if (!constant_[id] && once) return {matrices};
     for (auto [copy, end] = packed_.equal_range(id); copy != end; ++copy) {
         const Layout& known = copy->second.first;
         if (known.dims == layout.dims && known.strides == layout.strides) return copy->second.second;

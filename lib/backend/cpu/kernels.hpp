@@ -18,7 +18,8 @@ struct Tile {
 };
 
 /// An elementwise chain is a list of instructions for a machine with one accumulator, which is a strip of this many
-/// vectors. They lie along a row or down a column of vectors. What is left over runs one vector at a time.
+/// vectors. They lie along a row or down a column of vectors. What is left over runs in half a strip, and then one
+/// vector at a time.
 inline constexpr std::size_t strip_vectors = 8;
 
 /// A matrix that an instruction reads or writes, from the address in a numbered slot. Strides count bytes.
@@ -29,9 +30,10 @@ struct Access {
     std::array<std::size_t, 2> steps{};  ///< Between the vectors of a strip: along a row, and down a column.
 };
 
-/// The code of an instruction for a strip and for one vector. Only the kernels know its type.
+/// The code of an instruction for a strip, for half of one, and for one vector. Only the kernels know its type.
 struct Opcode {
     void (*strip)();
+    void (*half)();
     void (*single)();
 };
 
@@ -60,6 +62,7 @@ using ReduceKernel = void (*)(std::byte* out, const Tile& in, std::size_t rows, 
 struct Reducer {
     ReduceKernel down_columns;           ///< In the order `across`.
     ReduceKernel down_columns_in_lanes;  ///< In the order `along`.
+    ReduceKernel down_columns_in_order;  ///< In one left fold.
     ReduceKernel along_rows;             ///< In the order `along`.
 };
 
@@ -95,6 +98,7 @@ struct Product {
     Offsets offsets{};
 };
 
+using ProductKernel = void (*)(const Product& product);
 using MoveKernel = void (*)(const Tile& to, const Tile& from, std::size_t rows, std::size_t columns);
 
 struct Kernels {
@@ -108,9 +112,14 @@ struct Kernels {
     Reducer sum;
     Reducer amax;
 
-    void (*product)(const Product& product);
+    ProductKernel product;
     /// The same bits for one row, a finite b and the default blocks. It skips the terms whose a is zero.
-    void (*sparse_product)(const Product& product);
+    ProductKernel sparse_product;
+    /// For one row, and a b of at least a vector's columns that is stored as [n, k], with its `row_stride`.
+    ProductKernel transposed_product;
+    /// Each column has an a of its own: a(i, t) for column j lies j elements on. The rows of a are listed, and so are
+    /// its terms if there are several.
+    ProductKernel lanewise_product;
 };
 
 struct Target {

@@ -2,6 +2,7 @@
 #include "backend/cpu/planner.hpp"
 
 #include "ir/rewrite.hpp"
+#include "tenon/ir/passes.hpp"
 
 namespace tenon::backend::cpu {
 namespace {
@@ -20,28 +21,29 @@ Dims squeezed(const Dims& dims) {
     return result;
 }
 
-/// A reduction of one term is that term, added to zero if it is a sum.
-Value without_reduction(const Node& node, const Value& x) {
-    return dyn::reshape(node.op.is<prim::Sum>() ? 0 + x : x, node.type.dims);
+/// Whether the profile runs the node as others. A reduction of one term is that term, added to zero if it is a sum.
+bool expands(const Program& program, const Node& node, const Profile& profile) {
+    const Kernel kernel = choose_kernel(node, profile);
+    return kernel == Kernel::expansion ||
+           (kernel == Kernel::reduction && program.nodes[node.parents[0]].type.dims.size() == node.type.dims.size());
 }
 
 }  // namespace
 
-Program expand(const Program& program, const Profile& profile) {
+Program prepare(const Program& program, const Profile& profile) {
+    if (std::ranges::none_of(program.nodes, [&](const Node& node) { return expands(program, node, profile); }))
+        return ir::simplify(program);
     const Builder builder;
     const auto replace = [&](NodeId id, const std::vector<Value>& parents) {
         const Node& node = program.nodes[id];
-        const Kernel kernel = choose_kernel(node, profile);
-        if (kernel == Kernel::reduction && parents[0].dims().size() == node.type.dims.size())
-            return without_reduction(node, parents[0]);
-        if (kernel != Kernel::expansion) return ir::copy_node(builder, node, parents);
+        if (!expands(program, node, profile)) return ir::copy_node(builder, node, parents);
         return prim::All::visit<Value>(node.op, [&]<class P>(const P& primitive) {
             if constexpr (prim::Expanding<P>) return primitive.expand(parents[0]);
-            return Value{};
+            return dyn::reshape(std::same_as<P, prim::Sum> ? 0 + parents[0] : parents[0], node.type.dims);
         });
     };
-    return builder.finish(
-        ir::pick(ir::walk<Value>(program, ir::inputs_like(program, builder), replace), program.outputs));
+    return ir::simplify(builder.finish(
+        ir::pick(ir::walk<Value>(program, ir::inputs_like(program, builder), replace), program.outputs)));
 }
 
 Planner::Planner(const Program& program, const Profile& profile, const Target& target, std::size_t threads)
@@ -52,7 +54,11 @@ Planner::Planner(const Program& program, const Profile& profile, const Target& t
       uses_{program.use_counts()},
       constant_(program.nodes.size()),
       views_(program.nodes.size()),
-      chain_of_(program.nodes.size()) {}
+      chain_of_(program.nodes.size()) {
+    for (const Node& node : program.nodes) {
+        if (node.op.is<prim::Matmul>()) ++products_[{node.parents[1], node.op.as<prim::Matmul>().transposed}];
+    }
+}
 
 Schedule Planner::plan() && {
     for (NodeId id = 0; id < program_->nodes.size(); ++id) visit(id);
@@ -112,6 +118,7 @@ void Planner::place_view(NodeId id) {
 void Planner::place_copy(NodeId id) {
     const Node& node = program_->nodes[id];
     if (node.op.is<prim::Windows, prim::Overlap>()) return place_windows(id);
+    if (node.op.is<prim::Gather, prim::Scatter>()) return place_indexing(id);
     const View first = view(node.parents[0]);
     const View whole = views_[id].emplace(allocate(id, dense_in(node.type.dims, order_of(first.layout))));
     const Dims& dims = first.layout.dims;
@@ -127,6 +134,21 @@ void Planner::place_copy(NodeId id) {
                      into(view(node.parents[1]), {{}, axis, dims[axis], node.type.dims[axis] - dims[axis]})};
     }
     emit(move_step(kernels(id), transfers, whole));
+}
+
+void Planner::place_indexing(NodeId id) {
+    const Node& node = program_->nodes[id];
+    const bool scatters = node.op.is<prim::Scatter>();
+    const std::size_t axis =
+        scatters ? node.op.as<prim::Scatter>().shared_axes : node.op.as<prim::Gather>().shared_axes;
+    const Dims& table = dims_of(scatters ? id : node.parents[0]);
+    const View indices = dense(node.parents[1]);
+    const std::size_t picks = indices.layout.dims.size();
+    const BufferId rows = new_buffer(picks * sizeof(std::size_t), constant_[node.parents[1]]);
+    emit(rows_step(indices, axis, table[axis], rows));
+    const View from = dense(node.parents[0]);
+    emit(index_step(kernels(id), {scatters, rows, picks, table.size(0, axis), table.size(axis + 1)}, from,
+                    views_[id].emplace(allocate(id)), threads_));
 }
 
 void Planner::place_reduction(NodeId id) {
@@ -159,8 +181,28 @@ void Planner::place_reduction(NodeId id) {
     const View in = arranged(node.parents[0], order);
     const Layout folded =
         Layout::dense({outer, dims.size(first, last), node.type.dims.size() / outer}, in.layout.offset);
-    emit(reduce_step(kernels(id), sums ? kernels(id).sum : kernels(id).amax, in_lanes, in.with(folded),
-                     views_[id].emplace(allocate(id, dense_in(node.type.dims, kept))).buffer));
+    views_[id] = allocate(id, dense_in(node.type.dims, kept));
+    fold(id, in.with(folded), in_lanes);
+}
+
+void Planner::fold(NodeId id, const View& in, bool in_lanes) {
+    const Kernels& own = kernels(id);
+    const Reducer& reducer = program_->nodes[id].op.is<prim::Sum>() ? own.sum : own.amax;
+    const Dims dims = in.layout.dims;
+    const bool along_rows = dims[2] == 1;
+    const ReduceKernel kernel = along_rows ? reducer.along_rows
+                                : in_lanes ? reducer.down_columns_in_lanes
+                                           : reducer.down_columns;
+    const std::size_t block = (in_lanes ? profile_.policy.along : profile_.policy.across).block;
+    const BufferId out = views_[id].value().buffer;
+    const bool few_results = dims[0] * divide_up(dims[2], own.panel) < 2 * threads_;
+    if (threads_ == 1 || !few_results || dims[1] <= block || dims.size() < 8 * parallel_cycles)
+        return emit(reduce_step(own, kernel, along_rows, in, dims[1], out));
+
+    // Threads share the blocks of the order. No sum of one is -0, so the zero that begins their fold changes nothing.
+    const View blocks = allocate(id, Layout::dense(dims.with(1, divide_up(dims[1], block))));
+    emit(reduce_step(own, kernel, along_rows, in, block, blocks.buffer));
+    emit(reduce_step(own, reducer.down_columns_in_order, false, blocks, blocks.layout.dims[1], out));
 }
 
 void Planner::place_reference(NodeId id) {
@@ -206,6 +248,11 @@ View Planner::arranged(NodeId id, const Dims& order) {
     const View to = allocate(id, dense_in(from.layout.dims, order));
     emit(move_step(kernels(id), std::array{Transfer{from, to.layout}}, to));
     return arranged_.emplace(id, to)->second;
+}
+
+View Planner::reshaped(NodeId id, const Dims& dims) {
+    const View from = view(id).layout.reshaped(dims) ? view(id) : dense(id);
+    return from.with(from.layout.reshaped(dims).value());
 }
 
 View Planner::allocate(NodeId id, const Layout& layout) {

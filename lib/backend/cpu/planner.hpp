@@ -9,8 +9,8 @@
 
 namespace tenon::backend::cpu {
 
-/// The same graph with the primitives that the profile runs as others replaced by those.
-Program expand(const Program& program, const Profile& profile);
+/// The same graph, simplified, with the primitives that the profile runs as others replaced by those.
+Program prepare(const Program& program, const Profile& profile);
 
 /// Visits the nodes in order. Views cost nothing; elementwise nodes collect in open chains, each with at most one
 /// product at its head, and a chain becomes a step when something else needs one of its values. A result keeps the
@@ -32,7 +32,10 @@ private:
     void place_source(NodeId id);
     void place_view(NodeId id);
     void place_copy(NodeId id);
+    void place_indexing(NodeId id);
     void place_reduction(NodeId id);
+    /// Folds the middle axis of `in` into the node's buffer.
+    void fold(NodeId id, const View& in, bool in_lanes);
     void place_reference(NodeId id);
     BufferId place_output(NodeId id);
 
@@ -40,6 +43,8 @@ private:
     const View& view(NodeId id);
     View arranged(NodeId id, const Dims& order);
     View dense(NodeId id) { return arranged(id, Dims::iota(dims_of(id).rank)); }
+    /// The same in another shape. It is copied only if strides cannot express that.
+    View reshaped(NodeId id, const Dims& dims);
     /// A new buffer with the node's element type, which is constant if the node is.
     View allocate(NodeId id, const Layout& layout);
     View allocate(NodeId id) { return allocate(id, Layout::dense(dims_of(id))); }
@@ -59,17 +64,16 @@ private:
     View load(NodeId id, const Terms& terms, const Dims& dims, const Dims& order, bool headed);
     Terms terms_of(const Chain& chain);
     std::unique_ptr<Step> product(NodeId head, const Terms& terms);
-    bool is_sparse(NodeId head, const Right& right) const;
-    /// `matrices` of the node's value, packed unless the kernel can read them as they are.
-    Right right_operand(NodeId id, const View& matrices);
+    bool is_sparse(NodeId left, NodeId weights, const Right& right) const;
+    /// `matrices` of the node's value, packed unless the kernel can read them as they are, or they are read `once`.
+    Right right_operand(NodeId id, const View& matrices, bool once = false);
 
     // spatial.cpp: convolutions and windows.
     void place_convolution(NodeId id);
     void place_unfolding(NodeId id, const prim::Conv& conv);
     void place_windows(NodeId id);
-    View padded(NodeId id, const Window& window);
-    /// The node's value with its last two axes as one.
-    View with_flat_planes(NodeId id);
+    /// With its channels innermost if the convolution is `depthwise`.
+    View padded(NodeId id, const Window& window, bool depthwise);
     std::unique_ptr<Step> convolution(NodeId head, const Terms& terms);
 
     const Program* program_;
@@ -80,6 +84,8 @@ private:
     Schedule schedule_;
     std::vector<std::byte*> addresses_;  ///< Of the constant buffers.
     std::vector<std::size_t> uses_;
+    std::map<std::pair<NodeId, bool>, std::size_t>
+        products_;  ///< How many have a node on the right, transposed or not.
     std::vector<bool> constant_;
     std::vector<std::optional<View>> views_;
     std::vector<std::optional<std::size_t>> chain_of_;
@@ -88,7 +94,7 @@ private:
     // Copies of a node's value that later nodes may share.
     std::multimap<NodeId, View> arranged_;
     std::multimap<NodeId, std::pair<Layout, Right>> packed_;
-    std::map<std::array<std::size_t, 5>, View> padded_;  ///< By node and padding.
+    std::map<std::array<std::size_t, 6>, View> padded_;  ///< By node, padding and order.
 };
 
 }  // namespace tenon::backend::cpu

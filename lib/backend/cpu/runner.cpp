@@ -1,11 +1,10 @@
 // Planning a graph, and sharing its steps among threads.
 #include "backend/cpu/runner.hpp"
 
-#include <sys/mman.h>
-
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/planner.hpp"
 #include "backend/cpu/stages.hpp"
+#include "files/pages.hpp"
 #include "tenon/ir/passes.hpp"
 
 namespace tenon::backend::cpu {
@@ -20,28 +19,26 @@ std::size_t tasks_of(const Step& step, std::size_t threads) {
 
 /// Zeroed memory, in large pages if it fills one.
 std::shared_ptr<std::byte> working_memory(std::size_t bytes) {
-    constexpr std::size_t large_page = std::size_t{2} << 20;
-    const std::size_t alignment = bytes < large_page / 2 ? line_bytes : large_page;
+    const std::size_t alignment = bytes < files::large_page / 2 ? line_bytes : files::large_page;
     bytes = round_up(bytes, alignment);
     auto* block = static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}));
-#ifdef MADV_HUGEPAGE
-    if (alignment == large_page) madvise(block, bytes, MADV_HUGEPAGE);
-#endif
+    files::prefer_large_pages(block, bytes);
     std::fill_n(block, bytes, std::byte{});
     return {block, [alignment](std::byte* first) { ::operator delete(first, std::align_val_t{alignment}); }};
 }
 
 }  // namespace
 
-Runner::Runner(const Program& program, const Options& options, std::span<const Update> updates)
-    : target_{&find_target(options.simd)} {
-    const std::size_t threads = options.threads == 0 ? available_cores() : options.threads;
-    const Program simplified = ir::simplify(expand(program, options.profile));
+Runner::Runner(const Program& program, const Options& options, std::span<const Update> updates,
+               std::shared_ptr<Pool> pool)
+    : target_{&find_target(options.simd)}, pool_{std::move(pool)} {
+    const std::size_t threads = pool_ ? pool_->size() : options.threads == 0 ? available_cores() : options.threads;
+    const Program simplified = prepare(program, options.profile);
     schedule_ = Planner{simplified, options.profile, *target_, threads}.plan();
     join_stages(schedule_, threads);
     protect_updates(schedule_, updates);
     for (const auto& step : schedule_.steps) {
-        if (tasks_.emplace_back(tasks_of(*step, threads)) > 1 && !pool_) pool_ = std::make_unique<Pool>(threads);
+        if (tasks_.emplace_back(tasks_of(*step, threads)) > 1 && !pool_) pool_ = std::make_shared<Pool>(threads);
     }
     place_buffers();
 }
@@ -51,7 +48,8 @@ void Runner::place_buffers() {
         scratch_bytes_ = std::max(scratch_bytes_, round_up(step->scratch_bytes, line_bytes));
     const Arena arena = plan_arena(schedule_);
     const std::size_t start = threads() * scratch_bytes_;
-    memory_ = working_memory(start + arena.bytes);
+    bytes_ = start + arena.bytes;
+    memory_ = working_memory(bytes_);
     for (const Buffer& buffer : schedule_.buffers) addresses_.push_back(static_cast<std::byte*>(buffer.constant.get()));
     for (const auto& [buffer, offset] : arena.offsets) addresses_[buffer] = memory_.get() + start + offset;
 }

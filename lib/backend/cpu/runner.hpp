@@ -10,13 +10,18 @@ namespace tenon::backend::cpu {
 /// What an `Executable` is on the CPU. The caller checks the arguments, and sets the standard arithmetic.
 class Runner {
 public:
-    Runner(const Program& program, const Options& options, std::span<const Update> updates);
+    /// Runners that never run at once may share a `pool`, which then sets the number of threads.
+    Runner(const Program& program, const Options& options, std::span<const Update> updates,
+           std::shared_ptr<Pool> pool = {});
 
     void run(std::span<const void* const> inputs, std::span<void* const> outputs);
 
     const Target& target() const { return *target_; }
     std::size_t threads() const { return pool_ ? pool_->size() : 1; }
     const Schedule& schedule() const { return schedule_; }
+    const std::shared_ptr<Pool>& pool() const { return pool_; }
+    /// Of its arena and scratch space.
+    std::size_t bytes() const { return bytes_; }
 
 private:
     void place_buffers();
@@ -25,9 +30,10 @@ private:
     const Target* target_;
     Schedule schedule_;
     std::vector<std::size_t> tasks_;  ///< Of each step.
-    std::unique_ptr<Pool> pool_;
+    std::shared_ptr<Pool> pool_;
 
     std::shared_ptr<std::byte> memory_;  ///< Each thread's scratch space, and then the arena.
+    std::size_t bytes_ = 0;
     std::size_t scratch_bytes_ = 0;
     std::vector<std::byte*> addresses_;
 };

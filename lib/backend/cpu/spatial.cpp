@@ -99,22 +99,27 @@ void Planner::place_convolution(NodeId id) {
     const Node& node = program_->nodes[id];
     const auto conv = node.op.as<prim::Conv>();
     const Dims& dims = node.type.dims;
-    if (conv.groups > 1 || dims[conv.form == prim::Conv::weights ? 0 : dims.rank - 3] < least_channels)
+    const prim::Conv::Sizes sizes = conv.sizes(dims_of(node.parents[0]), dims_of(node.parents[1]));
+    const bool depthwise = conv.groups > 1 && sizes.in == 1 && sizes.out == 1;
+    if ((conv.groups > 1 && !depthwise) || dims[conv.form == prim::Conv::weights ? 0 : dims.rank - 3] < least_channels)
         return place_unfolding(id, conv);
     if (conv.form == prim::Conv::forward) return open_product(id);
 
     const NodeId second = node.parents[1];
-    const View flat = with_flat_planes(second);
+    const Dims& planes = dims_of(second);
+    const View flat = reshaped(second, planes.sub(0, planes.rank - 2) + Dims{planes.size(planes.rank - 2)});
     if (conv.form == prim::Conv::transposed) {
-        const Right filters = right_operand(second, flat.with(permuted(flat.layout, {2, 0, 1})));
-        const View y = view(node.parents[0]);
+        const Right filters =
+            right_operand(second, flat.with(permuted(flat.layout, depthwise ? Dims{2, 1, 0} : Dims{2, 0, 1})));
+        const View y = depthwise ? arranged(node.parents[0], channels_last(dims.rank)) : view(node.parents[0]);
         emit(transposed_conv_step(kernels(id), conv.window, y, filters,
-                                  views_[id].emplace(allocate(id, dense_in(dims, channels_last(dims.rank))))));
+                                  views_[id].emplace(allocate(id, dense_in(dims, channels_last(dims.rank)))),
+                                  depthwise));
         return;
     }
     const std::size_t axis = flat.layout.dims.rank - 2;
     const Right y = right_operand(second, flat.with(permuted(flat.layout, Dims::iota(axis) + Dims{axis + 1, axis})));
-    const View x = padded(node.parents[0], conv.window);
+    const View x = padded(node.parents[0], conv.window, depthwise);
     // Rows of a register tile that lie side by side in x share its cache lines.
     const Dims order = x.layout.strides[axis] == 1 ? Dims{2, 3, 1, 0} : Dims{1, 2, 3, 0};
     emit(weights_conv_step(kernels(id), conv.window, x, y, views_[id].emplace(allocate(id, dense_in(dims, order))),
@@ -124,11 +129,12 @@ void Planner::place_convolution(NodeId id) {
 std::unique_ptr<Step> Planner::convolution(NodeId head, const Terms& terms) {
     const Node& node = program_->nodes[head];
     const Window window = node.op.as<prim::Conv>().window;
-    const View w = dense(node.parents[1]);
-    const Dims filters{w.layout.dims[0], w.layout.dims.size(1)};
-    const Right right =
-        right_operand(node.parents[1], w.with(permuted(Layout::dense(filters, w.layout.offset), {1, 0})));
-    return product_step(kernels(head), windows_of(padded(node.parents[0], window), window), right, terms, threads_);
+    const bool depthwise = node.op.as<prim::Conv>().groups > 1;
+    const Dims& dims = dims_of(node.parents[1]);
+    const View w = reshaped(node.parents[1], {dims[0], dims.size(1)});
+    const Right right = right_operand(node.parents[1], w.with(permuted(w.layout, {1, 0})));
+    return product_step(kernels(head), windows_of(padded(node.parents[0], window, depthwise), window, depthwise), right,
+                        terms, threads_);
 }
 
 void Planner::place_unfolding(NodeId id, const prim::Conv& conv) {
@@ -143,11 +149,13 @@ void Planner::place_unfolding(NodeId id, const prim::Conv& conv) {
                    views_[id].emplace(allocate(id))));
 }
 
-View Planner::padded(NodeId id, const Window& window) {
+View Planner::padded(NodeId id, const Window& window, bool depthwise) {
     const View from = view(id);
-    if (!pads(window)) return from;
+    const Dims order = depthwise ? channels_last(from.layout.dims.rank) : order_of(from.layout);
+    if (!pads(window)) return depthwise ? arranged(id, order) : from;
     const auto& [rows, columns] = window;
-    const auto [entry, fresh] = padded_.try_emplace({id, rows.before, rows.after, columns.before, columns.after});
+    const auto [entry, fresh] =
+        padded_.try_emplace({id, rows.before, rows.after, columns.before, columns.after, depthwise ? 1U : 0U});
     View& to = entry->second;
     if (!fresh) return to;
     const std::size_t axis = from.layout.dims.rank - 2;
@@ -155,17 +163,10 @@ View Planner::padded(NodeId id, const Window& window) {
     const std::size_t width = from.layout.dims.back();
     const Dims dims =
         from.layout.dims.sub(0, axis) + Dims{rows.before + height + rows.after, columns.before + width + columns.after};
-    to = allocate(id, dense_in(dims, order_of(from.layout)));
+    to = allocate(id, dense_in(dims, order));
     const Layout inside = patch(to.layout, {{}, 0, rows.before, height}, {{}, 0, columns.before, width});
     emit(move_step(kernels(id), std::array{zeros(to.layout), Transfer{from, inside}}, to));
     return to;
-}
-
-View Planner::with_flat_planes(NodeId id) {
-    const Dims& dims = dims_of(id);
-    const Dims flat = dims.sub(0, dims.rank - 2) + Dims{dims.size(dims.rank - 2)};
-    const View from = view(id).layout.reshaped(flat) ? view(id) : dense(id);
-    return from.with(from.layout.reshaped(flat).value());
 }
 
 }  // namespace tenon::backend::cpu

@@ -13,10 +13,12 @@ struct Left {
     std::size_t batch_axes = 0;
     std::vector<std::size_t> rows{};
     std::vector<std::size_t> terms{};
-    bool sparse = false;  ///< Whether to use `Kernels::sparse_product`.
+    bool sparse = false;    ///< Whether to use `Kernels::sparse_product`.
+    bool lanewise = false;  ///< Or `Kernels::lanewise_product`.
 };
 
-/// The right operand: matrices [batch..., k, n], of which the view has the strides but for that of the columns.
+/// The right operand: matrices [batch..., k, n]. If the kernel can read them, their panels lie `panel_stride` apart,
+/// whatever the view says of the columns. If that is 0, a product step packs one block at a time.
 struct Right {
     View view;
     std::size_t panel_stride = 0;
@@ -39,16 +41,19 @@ struct Right {
 Right packed_form(const Kernels& kernels, const Dims& right);
 std::unique_ptr<Step> pack_step(const Kernels& kernels, const View& from, const Right& to);
 
+/// Whether a product step is done with each block of its right operand after one visit.
+bool visits_once(std::size_t rows);
+
 /// A product as the head of a chain.
 std::unique_ptr<Step> product_step(const Kernels& kernels, Left left, const Right& right, const Terms& terms,
                                    std::size_t threads);
 
-/// A convolution of one group, with lanes over the channels of its result. The forward form is a product whose left
-/// operand is the windows of the padded images.
-Left windows_of(const View& padded, const Window& window);
+/// A convolution of one group, or a `depthwise` one, with lanes over the channels of its result. The forward form is a
+/// product whose left operand is the windows of the padded images.
+Left windows_of(const View& padded, const Window& window, bool depthwise);
 /// The transposed form, from filters [taps, out, in]. The result has its channels innermost.
 std::unique_ptr<Step> transposed_conv_step(const Kernels& kernels, const Window& window, const View& y,
-                                           const Right& filters, const View& x);
+                                           const Right& filters, const View& x, bool depthwise);
 /// The weight form, from y as [batch..., positions, out]. The result has `out` innermost.
 std::unique_ptr<Step> weights_conv_step(const Kernels& kernels, const Window& window, const View& padded,
                                         const Right& y, const View& w, std::size_t threads);
@@ -67,10 +72,24 @@ struct Transfer {
 /// Makes the transfers in order. All have one rank.
 std::unique_ptr<Step> move_step(const Kernels& kernels, std::span<const Transfer> transfers, const View& to);
 
-/// Folds the middle axis of a row-major [outer, count, inner], in the order `along` if `in_lanes`, as it must be if
-/// `inner` is 1.
-std::unique_ptr<Step> reduce_step(const Kernels& kernels, const Reducer& reducer, bool in_lanes, const View& in,
-                                  BufferId out);
+/// Folds the middle axis of a row-major [outer, count, inner].
+/// Each `run` of terms gives a result of its own, as [outer, runs, inner].
+std::unique_ptr<Step> reduce_step(const Kernels& kernels, ReduceKernel kernel, bool along_rows, const View& in,
+                                  std::size_t run, BufferId out);
+
+/// Checks row-major indices, and writes the row that each names among those of all tables.
+std::unique_ptr<Step> rows_step(const View& indices, std::size_t shared_axes, std::size_t length, BufferId rows);
+
+/// A gather or a scatter between row-major buffers, by those `rows`.
+struct Indexing {
+    bool scatters;
+    BufferId rows;
+    std::size_t picks;
+    std::size_t tables;
+    std::size_t width;  ///< Of a row.
+};
+std::unique_ptr<Step> index_step(const Kernels& kernels, const Indexing& indexing, const View& from, const View& to,
+                                 std::size_t threads);
 
 /// One node on its reference kernel. Views are row-major. An `elementwise` one never fails, and threads share it.
 struct Operand {

@@ -1,4 +1,5 @@
-// Convolutions with groups or few channels. Each unit unfolds the windows of one image into its thread's scratch space.
+// Convolutions with few channels, or groups of several. Each unit unfolds the windows of one image into its thread's
+// scratch space.
 #include "backend/cpu/steps.hpp"
 
 namespace tenon::backend::cpu {

@@ -75,7 +75,7 @@ Array elements(const TensorProto& tensor, const Field& field, Folder& folder) {
     if (held != bytes) fail(fmt::format("its shape {} takes {} bytes, but it holds {}", to_string(dims), bytes, held));
     return Array::build<T>(dims, [&](T* out) {
         if (tensor.has_raw_data()) {
-            std::ranges::copy(tensor.raw_data(), reinterpret_cast<char*>(out));
+            std::copy_n(tensor.raw_data().data(), bytes, reinterpret_cast<char*>(out));
         } else {
             std::ranges::transform(field, out, [](auto x) { return static_cast<T>(x); });
         }

@@ -10,6 +10,8 @@ namespace tenon::prim {
 /// `Self` has `run_row(order, out, in, count)`, `expand(x)`, and `along(site, factor)` for its symmetric Jacobian.
 template <class Self>
 struct Rowwise : Base<1> {
+    static constexpr bool normalises = true;
+
     static constexpr Inferred shape(const Dims& x) {
         if (x.rank == 0) return {rank_too_low, {0, 1}};
         if (x.back() == 0) return {nothing_to_reduce, {}};

@@ -40,6 +40,7 @@ struct Alias : View<Alias> {
 /// The same value with a zero derivative.
 struct Detach : View<Detach> {
     static constexpr std::string_view name = "detach";
+    static constexpr bool keeps_order = true;
     static constexpr bool linear = false;
 
     static constexpr Inferred shape(const Dims& x) { return x; }
@@ -51,6 +52,8 @@ struct Detach : View<Detach> {
 
 struct Reshape : View<Reshape> {
     static constexpr std::string_view name = "reshape";
+    /// Its elements are those of its operand in the same order, so a large tensor shares them.
+    static constexpr bool keeps_order = true;
     Dims to;
 
     constexpr Inferred shape(const Dims& x) const {

@@ -54,7 +54,7 @@ template <class P, std::size_t Held, std::size_t Uniform>
 struct Compute {
     static void apply(auto first, auto second, auto&... held) {
         if constexpr (sizeof...(held) > 1 && requires { P::accuracy; }) {
-            in_halves(held...);
+            interleaved(held...);
         } else {
             ((held = value(held, first, second)), ...);
         }
@@ -73,16 +73,24 @@ private:
         }
     }
 
-    /// A long formula has registers for half the strip.
+    /// A long formula has registers for half a strip.
     template <class V>
-    static void in_halves(V& a, V& b, V& c, V& d, V& e, V& f, V& g, V& h) {
+    static void interleaved(V& a, V& b, V& c, V& d) {
+        const auto done = P::value(Strip<typename V::Lane, 4>{std::array{a, b, c, d}});
+        a = done[0];
+        b = done[1];
+        c = done[2];
+        d = done[3];
+    }
+    template <class V>
+    static void interleaved(V& a, V& b, V& c, V& d, V& e, V& f, V& g, V& h) {
 #pragma GCC unroll 1
         for (int turn = 0; turn < 2; ++turn) {
-            const auto done = P::value(Strip<typename V::Lane, 4>{std::array{a, b, c, d}});
-            a = std::exchange(e, done[0]);
-            b = std::exchange(f, done[1]);
-            c = std::exchange(g, done[2]);
-            d = std::exchange(h, done[3]);
+            interleaved(a, b, c, d);
+            a = std::exchange(e, a);
+            b = std::exchange(f, b);
+            c = std::exchange(g, c);
+            d = std::exchange(h, d);
         }
     }
 };
@@ -115,7 +123,10 @@ struct Machine<T, std::index_sequence<I...>> {
     static auto code_of(const Instruction* instruction) {
         using Code =
             void (*)(const Instruction*, std::byte* const*, std::size_t, std::size_t, std::size_t, Register<I>...);
-        return reinterpret_cast<Code>(sizeof...(I) == 1 ? instruction->opcode.single : instruction->opcode.strip);
+        const Opcode& opcode = instruction->opcode;
+        return reinterpret_cast<Code>(sizeof...(I) == 1              ? opcode.single
+                                      : sizeof...(I) < strip_vectors ? opcode.half
+                                                                     : opcode.strip);
     }
 
     static void start(const Instruction* program, std::byte* const* slots, std::size_t row, std::size_t column,
@@ -127,25 +138,33 @@ struct Machine<T, std::index_sequence<I...>> {
 template <class T>
 using StripMachine = Machine<T, std::make_index_sequence<strip_vectors>>;
 template <class T>
+using HalfMachine = Machine<T, std::make_index_sequence<strip_vectors / 2>>;
+template <class T>
 using SingleMachine = Machine<T, std::index_sequence<0>>;
 
 template <class T>
 [[gnu::flatten]] void run_chain(const Instruction* program, std::byte* const* slots, std::size_t rows,
                                 std::size_t columns) {
     constexpr std::size_t lanes = Lanes<T>::count;
-    const std::size_t in_strips = columns - columns % (strip_vectors * lanes);
+    constexpr std::size_t half = strip_vectors / 2;
     for (std::size_t top = 0; top < rows; top += strip_vectors) {
         const std::size_t bottom = std::min(top + strip_vectors, rows);
-        for (std::size_t row = top; in_strips > 0 && row < bottom; ++row) {
-            for (std::size_t column = 0; column < in_strips; column += strip_vectors * lanes)
+        const bool tall = bottom - top == strip_vectors;
+        const std::size_t rest = columns - (tall ? columns % (strip_vectors * lanes) : columns % (half * lanes));
+        for (std::size_t row = top; rest > 0 && row < bottom; ++row) {
+            std::size_t column = 0;
+            for (; column + strip_vectors * lanes <= rest; column += strip_vectors * lanes)
                 StripMachine<T>::start(program, slots, row, column, 0);
+            if (column < rest) HalfMachine<T>::start(program, slots, row, column, 0);
         }
-        std::size_t rest = in_strips;
-        for (; bottom - top == strip_vectors && rest + lanes <= columns; rest += lanes)
-            StripMachine<T>::start(program, slots, top, rest, 1);
-        for (; rest < columns; rest += lanes) {
-            for (std::size_t row = top; row < bottom; ++row)
-                SingleMachine<T>::start(program, slots, row, rest, std::min(lanes, columns - rest));
+        for (std::size_t column = rest; column < columns; column += lanes) {
+            std::size_t row = top;
+            if (column + lanes <= columns && bottom - top >= half) {
+                (tall ? StripMachine<T>::start : HalfMachine<T>::start)(program, slots, top, column, 1);
+                row += tall ? strip_vectors : half;
+            }
+            for (; row < bottom; ++row)
+                SingleMachine<T>::start(program, slots, row, column, std::min(lanes, columns - column));
         }
     }
 }
@@ -153,6 +172,7 @@ template <class T>
 template <class T, class Operation>
 Opcode opcode_of() {
     return {reinterpret_cast<void (*)()>(StripMachine<T>::template execute<Operation>),
+            reinterpret_cast<void (*)()>(HalfMachine<T>::template execute<Operation>),
             reinterpret_cast<void (*)()>(SingleMachine<T>::template execute<Operation>)};
 }
 

@@ -60,6 +60,13 @@ struct Lanes {
 
     static Lanes select(Mask mask, Lanes a, Lanes b) { return hn::IfThenElse(mask, a.raw, b.raw); }
 
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    // As in `num`, in fewer instructions: the processor's own give their second operand for a tie or a NaN.
+    static Lanes max(Lanes a, Lanes b) { return hn::IfThenElse(hn::Eq(b.raw, b.raw), hn::Max(b.raw, a.raw), b.raw); }
+    static Lanes min(Lanes a, Lanes b) { return hn::IfThenElse(hn::Eq(b.raw, b.raw), hn::Min(b.raw, a.raw), b.raw); }
+    static Lanes abs(Lanes x) { return hn::Abs(x.raw); }
+#endif
+
     static bool any(Mask mask) { return !hn::AllFalse(tag, mask); }
 
     /// `function` of each lane in turn, for rare inputs that have no vector formula.

@@ -5,11 +5,54 @@
 
 namespace tenon::backend::cpu::HWY_NAMESPACE {
 
+/// The lanes in 128 bits, within which shuffles are cheap.
+template <class T>
+inline constexpr std::size_t block_lanes = std::min(Lanes<T>::count, 16 / sizeof(T));
+
+/// Vector i holds element i of each of a vector's worth of lines. The loads themselves sort the blocks.
+template <class T>
+HWY_INLINE std::array<Lanes<T>, block_lanes<T>> load_transposed(const T* from, std::size_t stride) {
+    using V = Lanes<T>;
+#if HWY_TARGET == HWY_SCALAR
+    static_cast<void>(stride);
+    return {V::load(from)};
+#else
+    constexpr std::size_t side = block_lanes<T>;
+    const auto line = [&](std::size_t j) {
+        auto blocks = hn::LoadDup128(V::tag, from + j * stride);
+        unrolled<V::count / side - 1>([&](std::size_t i) {
+            const auto later = hn::Not(V::first((i + 1) * side));
+            blocks = hn::IfThenElse(later, hn::LoadDup128(V::tag, from + ((i + 1) * side + j) * stride), blocks);
+        });
+        return blocks;
+    };
+    const auto mixed = [](V a, V b) {
+        return std::array<V, 2>{hn::InterleaveLower(V::tag, a.raw, b.raw), hn::InterleaveUpper(V::tag, a.raw, b.raw)};
+    };
+    if constexpr (side == 2) {
+        return mixed(line(0), line(1));
+    } else {
+        const auto even = mixed(line(0), line(2));
+        const auto odd = mixed(line(1), line(3));
+        const auto low = mixed(even[0], odd[0]);
+        const auto high = mixed(even[1], odd[1]);
+        return {low[0], low[1], high[0], high[1]};
+    }
+#endif
+}
+
 /// Copies up to a square of vectors from columns that lie along memory to rows that do.
 template <class T>
 HWY_INLINE void transpose_square(T* to, std::size_t to_stride, const T* from, std::size_t from_stride, std::size_t rows,
                                  std::size_t columns) {
     using V = Lanes<T>;
+    if (rows == V::count && columns == V::count) {
+        for (std::size_t top = 0; top < V::count; top += block_lanes<T>) {
+            const auto lines = load_transposed(from + top, from_stride);
+            unrolled<block_lanes<T>>([&](std::size_t i) { lines[i].store(to + (top + i) * to_stride); });
+        }
+        return;
+    }
     V lines[V::count];
     unrolled<V::count>([&](std::size_t j) {
         lines[j] = j >= columns       ? V{T{}}
@@ -61,12 +104,12 @@ template <class T>
             for (std::size_t i = 0; i < rows; i += side) {
                 if (i + 4 * side < rows && j + side <= columns)
                     unrolled<side>([&](std::size_t line) { __builtin_prefetch(in.at(i + 4 * side, j + line)); });
-                if (i + side <= rows && j + side <= columns) {
-                    transpose_square(out.at(i, j), out.row_stride, in.at(i, j), in.column_stride, side, side);
-                } else {
-                    transpose_square(out.at(i, j), out.row_stride, in.at(i, j), in.column_stride,
-                                     std::min(side, rows - i), std::min(side, columns - j));
-                }
+                // The last square may overlap the one before.
+                const std::size_t height = std::min(side, rows);
+                const std::size_t width = std::min(side, columns);
+                const std::size_t top = std::min(i, rows - height);
+                const std::size_t left = std::min(j, columns - width);
+                transpose_square(out.at(top, left), out.row_stride, in.at(top, left), in.column_stride, height, width);
             }
         }
 #if HWY_TARGET != HWY_SCALAR
@@ -100,7 +143,7 @@ template <class T>
         return;
     }
     // Even rows go before odd ones: a vector load stalls if it overlaps the store just before it.
-    for (std::size_t parity = 0; parity < 2; ++parity) {
+    for (std::size_t parity = 0; parity < std::min<std::size_t>(rows, 2); ++parity) {
         const Matrix<T> half = Tile{reinterpret_cast<std::byte*>(out.at(parity, 0)), 2 * out.row_stride, 1};
         fill_rows(half, (rows + 1 - parity) / 2, columns, [&](std::size_t i, std::size_t j, auto... lanes) {
             return V::load(half.at(i, 0) + j, lanes...) + V::load(in.at(2 * i + parity, 0) + j, lanes...);

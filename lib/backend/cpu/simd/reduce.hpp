@@ -15,9 +15,7 @@ HWY_INLINE void fold_columns(T* out, const T* in, std::size_t stride, std::size_
     const auto load = [&](std::size_t row) -> Sums {
         return Sums::made([&](std::size_t v) { return V::load(in + row * stride + v * V::count, lanes...); });
     };
-    const auto merge = [](const Sums& a, const Sums& b) -> Sums {
-        return Sums::made([&](auto v) { return P::Merge::value(a[v], b[v]); });
-    };
+    const auto merge = [](const Sums& a, const Sums& b) { return P::Merge::value(a, b); };
     const Sums total = How.fold(
         rows, P::start(load(0)), [&](const Sums& sums, std::size_t row) { return merge(sums, load(row)); }, merge);
     unrolled<Count>([&](std::size_t v) { total[v].store(out + v * V::count, lanes...); });

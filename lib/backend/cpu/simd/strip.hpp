@@ -45,6 +45,15 @@ struct Strip {
     static Strip select(const Mask& mask, const Strip& a, const Strip& b) {
         return made([&](auto i) { return V::select(mask[i], a[i], b[i]); });
     }
+    static Strip max(const Strip& a, const Strip& b) {
+        return a.with(b, [](V x, V y) { return num::max(x, y); });
+    }
+    static Strip min(const Strip& a, const Strip& b) {
+        return a.with(b, [](V x, V y) { return num::min(x, y); });
+    }
+    static Strip abs(const Strip& x) {
+        return made([&](auto i) { return num::abs(x[i]); });
+    }
     static bool any(const Mask& mask) {
         bool found = false;
         unrolled<Count>([&](std::size_t i) { found = V::any(mask[i]) || found; });

@@ -1,6 +1,6 @@
 // The kernel table of one instruction set. The build compiles this file once for each, with that set's flags, and
 // names the table by TENON_TARGET. No function here may share a symbol with other files; a test checks that.
-#include "backend/cpu/simd/product.hpp"
+#include "backend/cpu/simd/narrow.hpp"
 #include "backend/cpu/simd/reduce.hpp"
 #include "tenon/ops/primitives/reductions.hpp"
 
@@ -18,12 +18,21 @@ using namespace HWY_NAMESPACE;
 
 template <class P, class T>
 constexpr Reducer reducer{down_columns<P, T, Policy::checked_cpu().across>, down_columns<P, T, along>,
-                          along_rows<P, T>};
+                          down_columns<P, T, Order{}>, along_rows<P, T>};
 
 template <class T>
-constexpr Kernels kernels{
-    sizeof(T),     Lanes<T>::count,       product_vectors* Lanes<T>::count, chain_kernels<T>, copy<T>,
-    accumulate<T>, reducer<prim::Sum, T>, reducer<prim::Amax, T>,           product<T>,       sparse_product<T>};
+constexpr Kernels kernels{sizeof(T),
+                          Lanes<T>::count,
+                          product_vectors* Lanes<T>::count,
+                          chain_kernels<T>,
+                          copy<T>,
+                          accumulate<T>,
+                          reducer<prim::Sum, T>,
+                          reducer<prim::Amax, T>,
+                          product<T>,
+                          sparse_product<T>,
+                          transposed_product<T>,
+                          lanewise_product<T>};
 
 }  // namespace
 
