@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <iomanip>
 #include <iostream>
+#include <tenon/backend/ranks.hpp>
 
 namespace example {
 
@@ -74,6 +75,7 @@ int run(int argc, char** argv, const Lesson& lesson, void (*body)(const Flags&))
         app.parse(argc, argv);
         flags.arithmetic = arithmetic == "ieee" ? Arithmetic::ieee : Arithmetic::native;
         flags.execution = execution == "eager" ? Execution::eager : Execution::graph;
+        if (tenon::backend::rank() != 0) std::cout.rdbuf(nullptr);  // under mpirun, one rank speaks
         body(flags);
         return 0;
     } catch (const CLI::ParseError& error) {

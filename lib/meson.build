@@ -57,7 +57,7 @@ libtenon = library(
   cpp_args: lib_args,
   include_directories: lib_includes,
   dependencies: public_dependencies + lib_dependencies,
-  link_whole: simd_libraries + element_kernels,
+  link_whole: simd_libraries + element_kernels + team,
   # The library calls its own copies of inline functions, whatever flags its users compile theirs with.
   link_args: cpp.get_supported_link_arguments('-Wl,-Bsymbolic-functions'),
   version: meson.project_version(),

@@ -89,6 +89,7 @@ if fs.exists(shared_dir / 'api' / 'speed.cpp')
   executable('api_speed', shared_dir / 'api' / 'speed.cpp', dependencies: tenon_dep, cpp_args: '-w', build_by_default: false)
 endif
 
+subdir('ranks')
 subdir('static')
 subdir('compile_fail')
 subdir('consumer')

@@ -6,6 +6,7 @@
 
 #include "tenon/autograd/functions.hpp"
 #include "tenon/backend/plan.hpp"
+#include "tenon/backend/ranks.hpp"
 #include "tenon/cert/check.hpp"
 #include "tenon/data/loaders.hpp"
 #include "tenon/data/sampling.hpp"

@@ -22,3 +22,12 @@ lib_sources += files(
   'shared_plan.cpp',
 )
 simd_sources = files('cpu/simd/functions.cpp', 'cpu/simd/target.cpp')
+
+mpi = dependency('mpi', language: 'cpp', include_type: 'system', required: get_option('mpi'))
+team = static_library(
+  'tenon_team',
+  'team.cpp',
+  cpp_args: mpi.found() ? ['-DTENON_MPI', '-DOMPI_SKIP_MPICXX'] : [],
+  include_directories: lib_includes,
+  dependencies: [mpi, dependency('fmt')],
+)

@@ -37,7 +37,7 @@ struct Arguments {
 /// What a command found, for people and for programs.
 struct Outcome {
     std::string text;
-    nlohmann::ordered_json json = nlohmann::ordered_json::object();
+    nlohmann::ordered_json json = nlohmann::ordered_json::object();  ///< Null on a rank that prints nothing.
     int status = 0;
     bool abandons = false;  ///< Whether a thread is still at work, so that the program must end without cleaning up.
 

@@ -1,10 +1,13 @@
-// `tenon verify` on a list of instances.
-#include <fmt/core.h>
+// `tenon verify` on a list of instances. Each rank takes the next one when it is free, and rank 0 keeps the results.
+#include <fmt/format.h>
 
+#include <deque>
 #include <filesystem>
+#include <future>
 #include <iostream>
 #include <map>
 
+#include "backend/team.hpp"
 #include "cli/results.hpp"
 #include "cli/verdict.hpp"
 #include "tenon/exchange/vnnlib.hpp"
@@ -15,11 +18,14 @@ namespace tenon::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using nlohmann::json;
 
 class List {
 public:
     explicit List(const Arguments& arguments)
-        : arguments_{arguments}, instances_{vnnlib::read_instances(arguments.network)}, results_{arguments.result} {
+        : arguments_{arguments},
+          instances_{vnnlib::read_instances(arguments.network)},
+          results_{team_.leads() ? arguments.result : ""} {
         // Every file is read before any search starts, so that a wrong name costs no time.
         std::map<std::string, std::string> digests;
         for (const vnnlib::Instance& instance : instances_) {
@@ -36,21 +42,16 @@ public:
             key.add(arguments.semantics + (arguments.proof.empty() ? "" : " with evidence"));
             keys_.push_back(key.hex());
         }
+        team_.agree("the list or its files", fmt::to_string(fmt::join(keys_, "")));
         if (!arguments.proof.empty()) fs::create_directories(arguments.proof);
     }
 
     Outcome run() {
-        for (std::size_t i = 0; i < instances_.size() && !is_interrupted(); ++i) {
-            if (const Result* earlier = results_.find(keys_[i], timeout(i))) {
-                show(*earlier);
-            } else if (const std::optional<Result> result = decide(i)) {
-                results_.add(*result);
-                show(*result);
-            }
-        }
+        const bool whole = work_through(left_to_do());
+        if (!team_.leads()) return {.text = {}, .json = nullptr};
         for (const auto& [verdict, count] : counts_) outcome_.text += fmt::format("{} {}, ", count, verdict);
-        outcome_.text += fmt::format("{:.1f} s{}\n", seconds_, is_interrupted() ? ", interrupted" : "");
-        outcome_.status = is_interrupted() ? interrupted_status : counts_.contains("error") ? 2 : 0;
+        outcome_.text += fmt::format("{:.1f} s{}\n", seconds_, whole ? "" : ", interrupted");
+        outcome_.status = !whole ? interrupted_status : counts_.contains("error") ? 2 : 0;
         return outcome_;
     }
 
@@ -60,13 +61,57 @@ private:
         return arguments_.timeout.value_or(instances_[i].timeout.value_or(verify::ProveOptions{}.timeout));
     }
 
+    std::deque<std::size_t> left_to_do() {
+        std::deque<std::size_t> left;
+        for (std::size_t i = 0; i < instances_.size(); ++i) {
+            const Result* earlier = results_.find(keys_[i], timeout(i));
+            earlier != nullptr ? show(*earlier) : left.push_back(i);
+        }
+        return json::parse(team_.meet("a list", json(left).dump())[0]).get<std::deque<std::size_t>>();
+    }
+
+    /// Returns whether no rank was interrupted. All ranks keep the same account of who has which instance.
+    bool work_through(std::deque<std::size_t> left) {
+        std::vector<std::optional<std::size_t>> taken(team_.size());
+        std::future<std::optional<Result>> own;
+        const std::shared_ptr<void> on_error{nullptr, [&](void* /*nothing*/) { own.valid() ? interrupt() : void(); }};
+        bool whole = true;
+        do {
+            json news{{"interrupted", is_interrupted()}};
+            if (own.valid() && own.wait_for(std::chrono::milliseconds{5}) == std::future_status::ready) {
+                const std::optional<Result> result = own.get();
+                news["done"] = result ? json{result->verdict, result->seconds} : json{};
+            }
+            for (std::size_t rank = 0; const std::string& bytes : team_.meet("a list", news.dump())) {
+                const json other = json::parse(bytes);
+                std::optional<std::size_t>& index = taken[rank++];
+                whole = whole && other["interrupted"] == false;
+                if (!other.contains("done")) continue;
+                const std::size_t i = *std::exchange(index, std::nullopt);
+                whole = whole && !other["done"].is_null();
+                if (other["done"].is_null() || !team_.leads()) continue;
+                const Result result{instances_[i].network, instances_[i].property, other["done"][0], other["done"][1],
+                                    keys_[i]};
+                results_.add(result);
+                show(result);
+            }
+            for (std::size_t rank = 0; whole && rank < taken.size() && !left.empty(); ++rank) {
+                if (taken[rank]) continue;
+                taken[rank] = left.front();
+                if (rank == team_.rank()) own = std::async(std::launch::async, &List::decide, this, left.front());
+                left.pop_front();
+            }
+        } while (std::ranges::any_of(taken, [](const auto& index) { return index.has_value(); }));
+        return whole;
+    }
+
     /// Nothing, if it was interrupted.
     std::optional<Result> decide(std::size_t i) const {
         const vnnlib::Instance& instance = instances_[i];
         Result result{instance.network, instance.property, "error", 0, keys_[i]};
         try {
             const verify::Verdict<> verdict =
-                decide_files(arguments_, path_of(instance.network), path_of(instance.property), timeout(i));
+                decide_files(arguments_, path_of(instance.network), path_of(instance.property), timeout(i), false);
             if (is_interrupted() && verdict.status == verify::Status::unknown) return std::nullopt;
             const std::string stem = fs::path{arguments_.proof} / std::to_string(i + 1);
             if (verdict.proof) verdict.proof->save(stem + ".proof");
@@ -93,6 +138,7 @@ private:
     }
 
     const Arguments& arguments_;
+    backend::Team& team_ = backend::Team::of(true);
     std::vector<vnnlib::Instance> instances_;
     std::vector<std::string> keys_;
     Results results_;

@@ -110,7 +110,7 @@ int main(int argc, char** argv) {
                                   : chosen == tenon::cli::decide ? std::vector{arguments.result, arguments.proof}
                                                                  : arguments.outputs);
         const Outcome outcome = chosen(arguments);
-        std::cout << (arguments.json
+        std::cout << (arguments.json && !outcome.json.is_null()
                           ? outcome.json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n'
                           : tenon::cli::printable(outcome.text, true))
                   << std::flush;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <future>
 
+#include "tenon/backend/ranks.hpp"
 #include "tenon/exchange/onnx.hpp"
 #include "tenon/exchange/vnnlib.hpp"
 #include "tenon/files/bytes.hpp"
@@ -19,7 +20,8 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 /// How long a search that was told to stop is waited for. Loading and compiling cannot be told.
-constexpr Seconds grace{0.3};
+/// Rank 0 gives up first, since it speaks for all.
+Seconds grace() { return Seconds{backend::rank() == 0 ? 0.3 : 2}; }
 
 std::atomic<bool> interrupted = false;
 
@@ -33,13 +35,14 @@ void erase_progress() {
 
 /// Nothing, if the work does not end by itself soon after it should.
 std::optional<verify::Verdict<>> decide_in_time(const Arguments& arguments, double timeout) {
-    std::packaged_task task{[=] { return decide_files(arguments, arguments.network, arguments.property, timeout); }};
+    std::packaged_task task{
+        [=] { return decide_files(arguments, arguments.network, arguments.property, timeout, true); }};
     std::future verdict = task.get_future();
     std::thread thread{std::move(task)};
     const Clock::time_point start = Clock::now();
-    for (Seconds last = Seconds{timeout} + grace; verdict.wait_for(Seconds{0.02}) != std::future_status::ready;) {
+    for (Seconds last = Seconds{timeout} + grace(); verdict.wait_for(Seconds{0.02}) != std::future_status::ready;) {
         const Seconds now = Clock::now() - start;
-        if (is_interrupted()) last = std::min(last, now + grace);
+        if (is_interrupted()) last = std::min(last, now + grace());
         if (now < last) continue;
         thread.detach();
         erase_progress();
@@ -52,13 +55,14 @@ std::optional<verify::Verdict<>> decide_in_time(const Arguments& arguments, doub
 }  // namespace
 
 void catch_interrupts() {
-    for (const int signal : {SIGINT, SIGTERM}) (void)std::signal(signal, [](int /*signal*/) { interrupted = true; });
+    for (const int signal : {SIGINT, SIGTERM}) (void)std::signal(signal, [](int /*signal*/) { interrupt(); });
 }
 
+void interrupt() { interrupted = true; }
 bool is_interrupted() { return interrupted; }
 
 verify::Verdict<> decide_files(const Arguments& arguments, const std::string& network, const std::string& property,
-                               double timeout) {
+                               double timeout, bool share) {
     const Clock::time_point start = Clock::now();
     const auto spent = [&] { return Seconds{Clock::now() - start}.count(); };
     const auto watch = [&](const verify::Progress& progress) {
@@ -76,7 +80,8 @@ verify::Verdict<> decide_files(const Arguments& arguments, const std::string& ne
                                                                            : verify::Splitting::automatic,
                            .seed = arguments.seed,
                            .watch = watch,
-                           .backend = arguments.backend}};
+                           .backend = arguments.backend,
+                           .share = share}};
     const verify::Property read = vnnlib::read(property);
     verify::Verdict<> verdict = prover(read, std::max(0.0, timeout - spent()));
     erase_progress();
@@ -102,14 +107,16 @@ std::string result_text(const verify::Verdict<>& verdict) {
 }
 
 Outcome decide(const Arguments& arguments) {
+    const bool leads = backend::rank() == 0;
     catch_interrupts();
     if (arguments.property.empty()) return decide_list(arguments);
     for (const std::string& file : {arguments.result, arguments.proof}) {
-        if (!file.empty() && !is_directory(absolute(std::filesystem::path{file}).parent_path()))
+        if (leads && !file.empty() && !is_directory(absolute(std::filesystem::path{file}).parent_path()))
             fail("cannot write " + file + ": there is no such folder");
     }
     const double timeout = arguments.timeout.value_or(verify::ProveOptions{}.timeout);
     const std::optional<verify::Verdict<>> ended = decide_in_time(arguments, timeout);
+    if (!leads) return {.text = {}, .json = nullptr, .abandons = !ended};
     const verify::Verdict<> verdict =
         ended.value_or(verify::Verdict<>{{{timeout},
                                           is_interrupted() ? verify::Status::unknown : verify::Status::timeout,
@@ -122,6 +129,8 @@ Outcome decide(const Arguments& arguments) {
                      {"domains", verdict.domains},
                      {"proved", verdict.proved}}};
     outcome.abandons = !ended;
+    if (backend::rank_count() > 1)
+        outcome.json.update({{"moved", verdict.moved}, {"moved_bytes", verdict.moved_bytes}});
     if (verdict.proof) verdict.proof->save(arguments.proof);
     if (!arguments.result.empty()) files::write_bytes(arguments.result, outcome.text);
     if (!verdict.reason.empty()) {

@@ -34,7 +34,7 @@ Checkpoints::Checkpoints(const nn::Problem& problem, const Stepper& stepper, std
                 {"seed", std::to_string(options.seed)}} {
     if (options.checkpoint_every != 0 && !options.checkpoint)
         fail("checkpoint_every is set, but no checkpoint file is");
-    if (options.checkpoint) require_writable(*options.checkpoint);
+    if (options.checkpoint && backend::Team::of(options.share).leads()) require_writable(*options.checkpoint);
 }
 
 void Checkpoints::save(const Path& path, const std::vector<double>& losses) const {

@@ -6,6 +6,7 @@
 #include "tenon/ir/execution.hpp"
 #include "tenon/ir/software_types.hpp"
 #include "train/memory.hpp"
+#include "train/shared_engine.hpp"
 
 namespace tenon::train {
 namespace {
@@ -21,12 +22,14 @@ Execution execution_of(const Options& options) {
     return options.arithmetic == Arithmetic::ieee ? Execution::eager : options.execution;
 }
 
-Engine::Engine(Program program, const Options& options, std::span<const backend::Update> updates)
+Engine::Engine(Program program, const Options& options, std::span<const backend::Update> updates,
+               const std::optional<Batch>& batch)
     : program_{std::move(program)}, profile_{options.backend.profile}, arithmetic_{options.arithmetic} {
     const DType dtype = program_.nodes[program_.outputs.back()].type.dtype;
-    if (arithmetic_ == Arithmetic::ieee && dtype != dtype_of<float>)
+    if (arithmetic_ == Arithmetic::ieee && dtype == dtype_of<double>)
         fail("ieee arithmetic is binary32, but the model is " + to_string(dtype));
-    if (execution_of(options) == Execution::graph) plan_.emplace(program_, options.backend, updates);
+    if (batch) shared_ = SharedEngine::make(program_, *batch, options, updates);
+    if (!shared_ && execution_of(options) == Execution::graph) plan_.emplace(program_, options.backend, updates);
 }
 
 std::vector<Array> Engine::values(std::span<const void* const> inputs, Arithmetic arithmetic) const {
@@ -38,7 +41,8 @@ std::vector<Array> Engine::values(std::span<const void* const> inputs, Arithmeti
     return ir::Execution{borrow(&program_), semantics, arguments}.finish().values();
 }
 
-void Engine::interpret(std::span<const void* const> inputs, std::span<void* const> outputs) const {
+void Engine::run_otherwise(std::span<const void* const> inputs, std::span<void* const> outputs) const {
+    if (shared_) return shared_->run(inputs, outputs);
     const std::vector<Array> all = values(inputs, arithmetic_);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         const NodeId id = program_.outputs[i];
@@ -69,6 +73,7 @@ std::string Engine::culprit(std::span<const void* const> inputs) const {
 }
 
 std::string Engine::summary() const {
+    if (shared_) return shared_->summary();
     if (plan_) return plan_->summary();
     return fmt::format("{} in the interpreter, in {} arithmetic: {} nodes", profile_.name,
                        arithmetic_ == Arithmetic::ieee ? "software" : "native", program_.nodes.size());

@@ -1,6 +1,7 @@
 // Running a graph under a run's choices of execution and arithmetic.
 #pragma once
 
+#include "backend/team.hpp"
 #include "tenon/train/options.hpp"
 
 namespace tenon::train {
@@ -11,13 +12,23 @@ Execution execution_of(const Options& options);
 /// A loss that is not finite, in words that do not depend on the processor.
 inline std::string_view spelled(double loss) { return loss > 0 ? "inf" : loss < 0 ? "-inf" : "NaN"; }
 
+class SharedEngine;
+
 class Engine {
 public:
-    Engine(Program program, const Options& options, std::span<const backend::Update> updates = {});
+    /// What ranks need to share the graph of a batch.
+    struct Batch {
+        backend::Team* team;
+        std::size_t size;
+        std::function<Program(std::size_t size)> graph_for;
+    };
+
+    Engine(Program program, const Options& options, std::span<const backend::Update> updates = {},
+           const std::optional<Batch>& batch = {});
 
     /// As `Executable::run`. Node by node, it allocates.
     void run(std::span<const void* const> inputs, std::span<void* const> outputs) {
-        plan_ ? plan_->run(inputs, outputs) : interpret(inputs, outputs);
+        plan_ ? plan_->run(inputs, outputs) : run_otherwise(inputs, outputs);
     }
 
     /// Names the first node that passes an infinity or a NaN on to an output. Empty if the outputs are finite.
@@ -28,12 +39,13 @@ public:
 private:
     /// The value of every node.
     std::vector<Array> values(std::span<const void* const> inputs, Arithmetic arithmetic) const;
-    void interpret(std::span<const void* const> inputs, std::span<void* const> outputs) const;
+    void run_otherwise(std::span<const void* const> inputs, std::span<void* const> outputs) const;
 
     Program program_;
     backend::Profile profile_;
     Arithmetic arithmetic_;
     std::optional<backend::Executable> plan_;
+    std::shared_ptr<SharedEngine> shared_;
 };
 
 }  // namespace tenon::train

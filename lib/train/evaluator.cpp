@@ -9,12 +9,15 @@
 
 namespace tenon::train {
 
-Evaluator::Evaluator(const nn::Problem& problem, const std::vector<data::Column>& columns, const Options& options)
+Evaluator::Evaluator(const nn::Problem& problem, const std::vector<data::Column>& columns, const Options& options,
+                     backend::Team& team)
     : batches_{columns, options.samples_per_step, false, 0},
       fields_{columns.size()},
       total_{zeros({problem.dtype, {}})} {
     for (const std::size_t size : {batches_.size_of(0), batches_.size_of(batches_.per_epoch() - 1)}) {
-        if (!engines_.contains(size)) engines_.try_emplace(size, loss_graph(problem, size), options);
+        const Engine::Batch batch{&team, size, [&](std::size_t own) { return loss_graph(problem, own); }};
+        if (!engines_.contains(size))
+            engines_.try_emplace(size, batch.graph_for(size), options, std::span<const backend::Update>{}, batch);
     }
 }
 
@@ -35,7 +38,7 @@ double Evaluator::operator()(std::span<const Array> state, std::string_view when
 
 double detail::mean_loss(const nn::Problem& problem, const std::vector<data::Column>& columns, const Options& options) {
     const StandardArithmetic standard;
-    return Evaluator{problem, columns, options}(problem.state, "in evaluation");
+    return Evaluator{problem, columns, options, backend::Team::of(false)}(problem.state, "in evaluation");
 }
 
 }  // namespace tenon::train

@@ -12,7 +12,8 @@ namespace tenon::train {
 /// Compiled once for any number of states.
 class Evaluator {
 public:
-    Evaluator(const nn::Problem& problem, const std::vector<data::Column>& columns, const Options& options);
+    Evaluator(const nn::Problem& problem, const std::vector<data::Column>& columns, const Options& options,
+              backend::Team& team);
 
     /// Fails if the loss is not finite. The message says `when`, such as "after step 9".
     double operator()(std::span<const Array> state, std::string_view when);

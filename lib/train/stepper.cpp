@@ -68,9 +68,11 @@ Stepper::Stepper(const nn::Problem& problem, const std::vector<data::Column>& co
     const std::size_t last = options.steps >= batches_.per_epoch() ? batches_.per_epoch() - 1 : 0;
     for (const std::size_t size : {batches_.size_of(0), batches_.size_of(last)}) {
         if (engines_.contains(size)) continue;
-        Program program = step_graph(problem, size, optimizer, options);
+        const Engine::Batch batch{&backend::Team::of(options.share), size,
+                                  [&](std::size_t own) { return step_graph(problem, own, optimizer, options); }};
+        Program program = batch.graph_for(size);
         noisy_ = program.use_counts()[program.inputs[key_input]] > 0;
-        engines_.try_emplace(size, std::move(program), options, updates_);
+        engines_.try_emplace(size, std::move(program), options, updates_, batch);
     }
 }
 

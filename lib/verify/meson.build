@@ -33,6 +33,7 @@ lib_sources += files(
   'search/frontier.cpp',
   'search/hunter.cpp',
   'search/judge.cpp',
+  'search/partners.cpp',
   'search/prover.cpp',
   'search/worker.cpp',
   'sums.cpp',

@@ -5,3 +5,4 @@ executable('certified', 'certified.cpp', dependencies: tenon_dep, build_by_defau
 foreach name : ['deep_model', 'eager', 'inference', 'layers', 'loading', 'peak']
   executable(name, name + '.cpp', dependencies: tenon_dep, build_by_default: false)
 endforeach
+executable('ranks', 'ranks.cpp', dependencies: tenon_dep, build_by_default: false)

@@ -47,6 +47,8 @@ struct Options {
     Execution execution = Execution::graph;
     Arithmetic arithmetic = Arithmetic::native;
     backend::Options backend{};
+    /// Whether the ranks of an `mpirun` share each batch. All must then make the same call; rank 0 logs and saves.
+    bool share = true;
 };
 
 /// What a run reports beside the model.

@@ -16,6 +16,8 @@ struct Progress {
     double seconds = 0;
     std::size_t domains = 0;  ///< The parts of the region that it has bounded.
     double proved = 0;        ///< The share of the search tree that is closed, from 0 to 1.
+    std::size_t moved = 0;    ///< The domains that went from one rank to another, and their bytes.
+    std::size_t moved_bytes = 0;
 };
 
 /// What to cut a region along. `automatic` takes the inputs where few of them vary, and else the neurons.
@@ -32,6 +34,8 @@ struct ProveOptions {
     /// Called on the caller's thread, about twenty times a second. If it returns false, the verdict is `unknown`.
     std::function<bool(const Progress&)> watch{};
     backend::Options backend{};
+    /// Whether the ranks of an `mpirun` share the search. All must then make the same call. Rank 0 gets the proof.
+    bool share = false;
 };
 
 /// A verdict but for its witness.

@@ -69,7 +69,9 @@ void seal_layer(Draft& layer, std::size_t roundings, bool exact) {
     if (!layer.free) return;
     layer.gap = layer.chosen[1].intercept - layer.chosen[0].intercept;
     for (std::size_t i = 0; i < layer.edges.size(); ++i)
-        layer.gap = layer.gap + (layer.chosen[1].slopes[i] - layer.chosen[0].slopes[i]) * layer.edges[i].middle;
+        layer.gap =
+            layer.gap + (layer.chosen[1].slopes[i] - layer.chosen[0].slopes[i]) * Ball{layer.edges[i].operand}.centre;
+    if (layer.edges.size() == 1) layer.width = layer.edges[0].operand.upper - layer.edges[0].operand.lower;
 }
 
 }  // namespace

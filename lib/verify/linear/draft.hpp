@@ -11,7 +11,7 @@ struct DraftEdge {
     std::size_t parent;
     Connections connections{};
     Value weights{};
-    Value middle{};  ///< Of the parent's interval, if the edge has slopes.
+    bound::Bound operand{};  ///< The parent's interval, if the edge has slopes.
 };
 
 /// Until `seal` has run, its planes have not paid for rounding.
@@ -26,6 +26,7 @@ struct Draft {
     Value size_bound{};
 
     Value gap{};
+    Value width{};
     Value pivot{};
     std::vector<Draft> halves{};  ///< None, or the same layer with its parent on either side of `pivot`.
 

@@ -175,8 +175,7 @@ Draft Lowering::sloped(Relaxation relaxation, const std::vector<Operand>& in, co
         }
         if (!steepest) continue;
         draft.mass = add_up(draft.mass, mul_up(above(steepest), charged_size(x)));
-        if (layer)
-            draft.edges.insert(draft.edges.begin(), {.kind = Edge::sloped, .parent = *layer, .middle = Ball{x}.centre});
+        if (layer) draft.edges.insert(draft.edges.begin(), {.kind = Edge::sloped, .parent = *layer, .operand = x});
     }
     if (draft.edges.empty()) return as_interval_layer(y);
     draft.relaxation = std::move(relaxation);

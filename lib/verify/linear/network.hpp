@@ -89,6 +89,7 @@ struct Layer {
     const float* free = nullptr;        ///< Not 0 where the planes differ.
     const float* size_bound = nullptr;  ///< If set, 0 where the element is surely 0.
     const float* gap = nullptr;         ///< For a search: how far apart the sides of a free element are.
+    const float* width = nullptr;       ///< And the width of its parent, if it has only one.
     const Halves* halves = nullptr;
 };
 

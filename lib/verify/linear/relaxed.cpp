@@ -105,7 +105,10 @@ Relaxed::Relaxed(const Program& program, NodeId target, bool ball, std::size_t i
         shape.largest = std::max(shape.largest, layer.size);
         wanted.add(layer.size_bound, drafts[i].size_bound);
         if (iterations > 0) wanted.add(layer.free, drafts[i].free);
-        if (extras.combinations != nullptr) wanted.add(layer.gap, drafts[i].gap);
+        if (extras.combinations != nullptr) {
+            wanted.add(layer.gap, drafts[i].gap);
+            wanted.add(layer.width, drafts[i].width);
+        }
         describe_sides(layer.sides, drafts[i], iterations > 0, wanted);
         if (drafts[i].halves.empty() || !drafts[i].free) continue;
         layer.halves = &halves.emplace_back();

@@ -23,6 +23,8 @@ struct Split {
 struct Frame {
     std::vector<float> ends;
     std::string failure;  ///< If not empty, why the planes that these ends give must not be used.
+
+    friend bool operator==(const Frame&, const Frame&) = default;
 };
 
 struct Domain {

@@ -54,6 +54,11 @@ public:
         std::memcpy(&value, take(sizeof value).data(), sizeof value);
         return value;
     }
+    template <Plain First, Plain... Rest>
+    void get(First& first, Rest&... rest) {
+        first = get<First>();
+        ((rest = get<Rest>()), ...);
+    }
     template <Plain T>
     std::vector<T> list() {
         const std::string_view bytes = take(get<std::uint32_t>() * sizeof(T));

@@ -18,6 +18,33 @@ double loss(const linear::Layer& layer, std::size_t element, float influence) {
     return std::abs(influence) * std::max(layer.gap[element], 0.0F) * (moves ? 0.03 : 1);
 }
 
+/// Shares each loose element's loss among the inputs. They answer for its operand's width as far as they move it, and
+/// the rest of that width comes from the gaps of earlier layers, so it goes to the inputs that answer for those.
+void add_blame(const Bounder& bounder, const std::vector<float>& spread, std::span<const Argument* const> arguments,
+               std::vector<double>& scores) {
+    const std::size_t inputs = scores.size();
+    std::vector<double> earlier(inputs);
+    std::vector<double> gaps(inputs);
+    for (std::size_t k = 0; k < bounder.frees().size(); ++k) {
+        const auto [index, element] = bounder.frees()[k];
+        if (k > 0 && index != bounder.frees()[k - 1].layer) {
+            const double all = std::accumulate(gaps.begin(), gaps.end(), 1e-300);
+            for (std::size_t i = 0; i < inputs; ++i) earlier[i] = gaps[i] / all;
+        }
+        const linear::Layer& layer = bounder.bounds().relaxed().layers[index];
+        const float* moves = &spread[k * inputs];
+        const double moved = std::accumulate(moves, moves + inputs, 1e-300);
+        const double width = std::max<double>(moved, layer.width != nullptr ? layer.width[element] : 0);
+        double lost = 0;
+        for (const Argument* argument : arguments) lost += loss(layer, element, argument->influence[k]);
+        for (std::size_t i = 0; i < inputs; ++i) {
+            const double share = (moves[i] + (width - moved) * earlier[i]) / width;
+            scores[i] += lost * share;
+            gaps[i] += std::max(layer.gap[element], 0.0F) * share;
+        }
+    }
+}
+
 }  // namespace
 
 std::optional<Split> input_split(Bounder& bounder, const InputBox& box, const Ends& whole,
@@ -48,17 +75,7 @@ std::optional<Split> input_split(Bounder& bounder, const InputBox& box, const En
         widths.push_back(static_cast<float>(width(i)));
         scores.push_back(0.1 * reach(i));
     }
-    // Each loose element's loss is shared among the inputs by how far they move it.
-    const std::vector<float> spread = arguments.empty() ? std::vector<float>{} : bounder.spread(inputs, widths.data());
-    for (std::size_t k = 0; k * inputs.size() < spread.size(); ++k) {
-        const auto [layer, element] = bounder.frees()[k];
-        const std::span moves{spread.data() + k * inputs.size(), inputs.size()};
-        const double all = std::accumulate(moves.begin(), moves.end(), 0.0);
-        double lost = 0;
-        for (const Argument* argument : arguments)
-            lost += loss(bounder.bounds().relaxed().layers[layer], element, argument->influence[k]);
-        for (std::size_t i = 0; all > 0 && i < moves.size(); ++i) scores[i] += lost * moves[i] / all;
-    }
+    if (!arguments.empty()) add_blame(bounder, bounder.spread(inputs, widths.data()), arguments, scores);
     const auto best = std::ranges::max_element(scores);
     std::uint32_t chosen = inputs[static_cast<std::size_t>(best - scores.begin())];
     // Scores miss what has no slopes, so no input is passed over for ever.

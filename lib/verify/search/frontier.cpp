@@ -21,11 +21,21 @@ std::size_t Task::bytes() const {
     return sum + (stale ? 4 * domain.frame->ends.size() : 0);
 }
 
-Frontier::Frontier(const Goal& goal, std::size_t memory)
-    : regions_{goal.cases.size()}, memory_{memory}, next_id_{regions_} {
-    for (std::uint32_t region = 0; region < regions_; ++region)
+Frontier::Frontier(const Goal& goal, std::size_t memory, std::size_t rank, std::size_t ranks)
+    : regions_{goal.cases.size()},
+      memory_{memory},
+      alone_{ranks == 1},
+      next_id_{(std::uint64_t{rank} << 44) + regions_} {
+    for (std::uint32_t region = 0; rank == 0 && region < regions_; ++region)
         add({Bounder::whole(goal, region), region, 0, 1 / static_cast<double>(regions_), -HUGE_VAL});
-    if (regions_ == 0) close(Status::holds, {});
+}
+
+Task Frontier::take() {
+    std::ranges::pop_heap(waiting_, is_later);
+    Task task = std::move(waiting_.back());
+    waiting_.pop_back();
+    waiting_bytes_ -= task.bytes();
+    return task;
 }
 
 void Frontier::add(Task task) {
@@ -61,7 +71,7 @@ std::vector<Task> Frontier::trade(Yield& yield, std::size_t most) {
 
     if (record_bytes_ > Proof::size_limit)
         close(Status::unknown, fmt::format("the proof passed its limit of {} bytes; ask for none", Proof::size_limit));
-    if (waiting_.empty() && taken_ == 0) lost_ ? close(Status::unknown, doubt_) : close(Status::holds, {});
+    if (alone_ && waiting_.empty() && taken_ == 0) lost_ ? close(Status::unknown, doubt_) : close(Status::holds, {});
     if (is_in_doubt() && finding_.domains > patience_) close(Status::unknown, doubt_);
     if (most == 0) {
         changed_.notify_one();
@@ -76,12 +86,7 @@ std::vector<Task> Frontier::trade(Yield& yield, std::size_t most) {
         return tasks.empty() ||
                (tasks.size() < most && !tasks[0].stale && !next.stale && next.domain.frame == tasks[0].domain.frame);
     };
-    while (!stop_ && !waiting_.empty() && fits(waiting_[0])) {
-        std::ranges::pop_heap(waiting_, is_later);
-        waiting_bytes_ -= waiting_.back().bytes();
-        tasks.push_back(std::move(waiting_.back()));
-        waiting_.pop_back();
-    }
+    while (!stop_ && !waiting_.empty() && fits(waiting_[0])) tasks.push_back(take());
     taken_ += tasks.size();
     if (!waiting_.empty()) changed_.notify_one();
     return tasks;
@@ -113,10 +118,12 @@ void Frontier::end(Status status, const std::string& reason) {
     status == Status::timeout&& is_in_doubt() ? close(Status::unknown, doubt_) : close(status, reason);
 }
 
-void Frontier::broke(std::exception_ptr error) {
+void Frontier::broke(const std::exception& error) {
     const std::lock_guard lock{mutex_};
-    if (!error_) error_ = std::move(error);
+    if (error_) return;
+    error_ = std::current_exception();
     close(Status::unknown, {});
+    finding_.reason = error.what();
 }
 
 bool Frontier::wait(std::chrono::duration<double> longest) {
@@ -124,13 +131,48 @@ bool Frontier::wait(std::chrono::duration<double> longest) {
     return over_.wait_for(lock, longest, [&] { return stop_.load(); });
 }
 
-Progress Frontier::progress() {
+Standing Frontier::standing() {
     const std::lock_guard lock{mutex_};
-    return finding_;
+    return {waiting_.size(), taken_, stop_, error_ != nullptr, lost_, doubt_, finding_, witness_};
+}
+
+std::vector<Task> Frontier::give(std::size_t count, std::size_t bytes) {
+    const std::lock_guard lock{mutex_};
+    // Every second one goes, so that both ranks have some of the hardest.
+    std::vector<Task> given;
+    std::vector<Task> kept;
+    for (std::size_t size = 0; given.size() < count && size < bytes && !waiting_.empty();) {
+        size += given.emplace_back(take()).bytes();
+        if (!waiting_.empty()) kept.push_back(take());
+    }
+    for (Task& task : kept) add(std::move(task));
+    return given;
+}
+
+void Frontier::accept(std::vector<Task> tasks) {
+    const std::lock_guard lock{mutex_};
+    for (Task& task : tasks) add(std::move(task));
+    changed_.notify_all();
+}
+
+void Frontier::conclude(const Standing& joint) {
+    const std::lock_guard lock{mutex_};
+    lost_ = joint.lost;
+    doubt_ = joint.doubt;
+    joint_ = joint;
+    if (!joint.over) {
+        joint_->finding.status = lost_ ? Status::unknown : Status::holds;
+        joint_->finding.reason = lost_ ? doubt_ : "";
+    }
+    close(Status::unknown, {});
 }
 
 Finding Frontier::finding() {
     if (error_) std::rethrow_exception(error_);
+    if (joint_) {
+        finding_ = joint_->finding;
+        witness_ = joint_->witness;
+    }
     if (witness_ && finding_.status == Status::holds) fail("internal error: a property was both proved and broken");
     Finding result = finding_;
     if (witness_) result = {finding_, Status::violated};
@@ -150,6 +192,8 @@ std::string Frontier::tree() {
         bytes += record.steps;
         for (std::uint64_t child = record.children; child-- > 0;) next.push_back(record.first_child + child);
     }
+    if (bytes.size() > Proof::size_limit)
+        fail(fmt::format("the proof is above its limit of {} bytes; ask for none", Proof::size_limit));
     return bytes;
 }
 

@@ -47,10 +47,22 @@ struct Yield {
     std::vector<Lead> leads;
 };
 
+/// A frontier at one moment.
+struct Standing {
+    std::size_t waiting = 0;
+    std::size_t taken = 0;
+    bool over = false;
+    bool failed = false;  ///< If so, the finding's reason says how.
+    bool lost = false;
+    std::string doubt;
+    Finding finding;
+    std::optional<Witness> witness;
+};
+
 class Frontier {
 public:
-    /// Region i is task i.
-    Frontier(const Goal& goal, std::size_t memory);
+    /// Region i is task i, and starts on rank 0. With several `ranks`, an empty queue does not end the search.
+    Frontier(const Goal& goal, std::size_t memory, std::size_t rank, std::size_t ranks);
 
     /// Hands in a yield, and waits for up to `most` tasks that share a frame. There are none once the search is over.
     /// If `most` is 0 it does not wait.
@@ -64,25 +76,35 @@ public:
     void doubt(const std::string& reason, bool lost);
     /// Ends the search, unless it is over, with no verdict but this.
     void end(Status status, const std::string& reason);
-    void broke(std::exception_ptr error);
+    /// Ends it with the exception that is being handled.
+    void broke(const std::exception& error);
 
     /// Returns whether the search is over.
     bool wait(std::chrono::duration<double> longest);
-    Progress progress();
+    Standing standing();
     const std::atomic<bool>& stop() const { return stop_; }
+
+    /// Removes up to `count` tasks for another rank, stopping once they pass `bytes`; and adds another rank's.
+    std::vector<Task> give(std::size_t count, std::size_t bytes);
+    void accept(std::vector<Task> tasks);
+    /// Ends the search with the outcome of all ranks. Unless that is `over`, none has a task left.
+    void conclude(const Standing& joint);
 
     /// These are for when no thread is at work. The first throws what a thread threw.
     Finding finding();
     const std::optional<Witness>& witness() const { return witness_; }
     bool is_in_doubt() const { return !doubt_.empty(); }
+    std::vector<Record>& records() { return records_; }
     std::string tree();
 
 private:
     void add(Task task);
+    Task take();
     void close(Status status, std::string reason);
 
     std::size_t regions_;
     std::size_t memory_;
+    bool alone_;
     std::atomic<bool> stop_{false};
     std::atomic<std::uint64_t> next_id_;
 
@@ -98,6 +120,7 @@ private:
 
     Finding finding_;
     std::optional<Witness> witness_;
+    std::optional<Standing> joint_;
     std::exception_ptr error_;
     std::string doubt_;
     bool lost_ = false;

@@ -6,6 +6,7 @@
 #include "backend/cpu/pool.hpp"
 #include "tenon/scalar/environment.hpp"
 #include "verify/proof/file.hpp"
+#include "verify/search/partners.hpp"
 #include "verify/search/worker.hpp"
 
 namespace tenon::verify {
@@ -33,8 +34,9 @@ Array array_of(const Dims& dims, const std::vector<float>& values) {
 class Prover::State {
 public:
     State(const Program& program, ProveOptions options)
-        : program_{linear::returning(program)}, options_{std::move(options)} {
+        : program_{linear::returning(program)}, options_{std::move(options)}, team_{backend::Team::of(options_.share)} {
         if (options_.backend.threads > 1024) fail("the limit on threads is 1024");
+        options_.seed += team_.rank();
     }
 
     double timeout() const { return options_.timeout; }
@@ -44,21 +46,31 @@ public:
         const Clock::time_point start = Clock::now();
         const Goal goal{program_, property};
         const bool neurons = splits_neurons(property, options_.splitting);
-        Frontier frontier{goal, options_.memory};
-        const bool whole = search(goal, neurons, frontier, start, timeout);
+        if (team_.size() > 1) {
+            const Proof digests = blank_proof(program_, property);
+            team_.agree("the network, the property or the options",
+                        fmt::format("{} {} {} {} {} {}", digests.graph, digests.weights, digests.property, neurons,
+                                    options_.proof, options_.semantics == Semantics::real));
+        }
+        Frontier frontier{goal, options_.memory, team_.rank(), team_.size()};
+        Partners partners{team_, frontier};
+        const bool whole =
+            search(goal, neurons, frontier, [&] { return supervise(frontier, partners, start, timeout); });
 
         Verdict<> verdict{frontier.finding()};
         if (const std::optional<Witness>& witness = frontier.witness()) {
             verdict.counterexample = array_of(program_.nodes[program_.inputs[0]].type.dims, witness->input);
             verdict.outputs = array_of(program_.nodes[program_.outputs[0]].type.dims, witness->output);
         }
-        if (verdict.status == Status::holds && options_.proof) {
+        const bool keeps_proof = verdict.status == Status::holds && options_.proof;
+        if (keeps_proof) partners.collect_records();
+        if (keeps_proof && team_.leads()) {
             verdict.proof = blank_proof(program_, property);
             verdict.proof->semantics = options_.semantics;
             verdict.proof->splits_neurons = neurons;
             verdict.proof->tree = frontier.tree();
         }
-        if (whole && verdict.status == Status::unknown && frontier.is_in_doubt() &&
+        if (whole && team_.leads() && verdict.status == Status::unknown && frontier.is_in_doubt() &&
             options_.semantics == Semantics::binary32)
             verdict.reason = over_the_reals(property, start, timeout) + verdict.reason;
         verdict.seconds = seconds_since(start);
@@ -66,8 +78,8 @@ public:
     }
 
 private:
-    /// Returns whether it ended by itself.
-    bool search(const Goal& goal, bool neurons, Frontier& frontier, Clock::time_point start, double timeout) {
+    /// Starts the workers, and returns what `oversee` does.
+    bool search(const Goal& goal, bool neurons, Frontier& frontier, const std::function<bool()>& oversee) {
         const std::size_t threads =
             options_.backend.threads == 0 ? backend::cpu::available_cores() : options_.backend.threads;
         if (std::tie(goal.rows, neurons) != std::tie(rows_, neurons_)) workers_.clear();
@@ -76,44 +88,52 @@ private:
         workers_.resize(threads);
 
         const Brief brief{program_, options_, goal, frontier, neurons, threads};
-        std::vector<std::jthread> team;
+        std::vector<std::jthread> crew;
         try {
             for (Worker& worker : workers_) {
-                team.emplace_back([&, attacks = options_.attack && &worker == &workers_.back()] {
+                crew.emplace_back([&, attacks = options_.attack && &worker == &workers_.back()] {
                     try {
                         StandardArithmetic::run([&] { worker.run(brief, attacks); });
-                    } catch (...) {
-                        frontier.broke(std::current_exception());
+                    } catch (const std::exception& error) {
+                        frontier.broke(error);
                     }
                 });
             }
-            return supervise(frontier, start, timeout);
+            return oversee();
         } catch (...) {
-            frontier.broke(std::current_exception());
-            return false;
+            frontier.end(Status::unknown, {});
+            throw;
         }
     }
 
-    bool supervise(Frontier& frontier, Clock::time_point start, double timeout) const {
-        while (!frontier.wait(std::chrono::duration<double>{std::min(0.05, timeout - seconds_since(start))})) {
-            Progress progress = frontier.progress();
+    /// Waits for the end of the search, and returns whether it came by itself.
+    bool supervise(Frontier& frontier, Partners& partners, Clock::time_point start, double timeout) const {
+        constexpr double watch_period = 0.05;
+        const bool alone = team_.size() == 1;
+        bool whole = true;
+        for (double watched = 0;;) {
+            const bool over = frontier.wait(
+                std::chrono::duration<double>{std::min(alone ? watch_period : 0.004, timeout - seconds_since(start))});
+            if (alone ? over : partners.meet()) return whole;
+            Progress progress = alone ? frontier.standing().finding : partners.progress();
             progress.seconds = seconds_since(start);
             const bool late = progress.seconds >= timeout;
-            if (!late && (!options_.watch || options_.watch(progress))) continue;
+            if (!late && (!options_.watch || progress.seconds < watched + watch_period)) continue;
+            watched = progress.seconds;
+            if (!late && options_.watch(progress)) continue;
+            whole = false;
             frontier.end(late ? Status::timeout : Status::unknown,
                          fmt::format("{} after {:.1f} s and {} domains, with {:.2f}% of the tree proved",
                                      late ? "out of time" : "interrupted", progress.seconds, progress.domains,
                                      100 * progress.proved));
-            return false;
         }
-        return true;
     }
 
     /// What the exact network does, as the start of a reason.
     std::string over_the_reals(const Property& property, Clock::time_point start, double timeout) const {
         ProveOptions options = options_;
         options.semantics = Semantics::real;
-        options.proof = false;
+        options.proof = options.share = false;
         const double spent = seconds_since(start);
         const Status status =
             State{program_, options}.decide(property, std::clamp(timeout - spent, 0.0, 5 + 4 * spent)).status;
@@ -124,6 +144,7 @@ private:
 
     Program program_;
     ProveOptions options_;
+    backend::Team& team_;
     std::vector<std::string> rows_;
     bool neurons_ = false;
     std::deque<Worker> workers_;
