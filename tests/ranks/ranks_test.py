@@ -58,7 +58,9 @@ class Training(Files):
         alone, printed = self.train(1)
         for ranks in (2, 3):
             folder, shared = self.train(ranks)
-            self.assertEqual([line.split()[:2] for line in shared.splitlines()], [line.split()[:2] for line in printed.splitlines()])
+            self.assertEqual(
+                [line.split()[:2] for line in shared.splitlines()], [line.split()[:2] for line in printed.splitlines()]
+            )
             self.assertEqual(shared.count(f"{ranks} ranks, each receiving"), 4)
             self.assertEqual(len(list(folder.iterdir())), 4 * (ranks + 1))
             for file in folder.iterdir():
@@ -81,7 +83,7 @@ class Training(Files):
 
 class Verification(Files):
     def test_verdicts_are_equal_and_the_parts_form_one_proof(self):
-        problems = {"inputs": ([5, 40, 40, 40, 1], 0.6, 0.1), "neurons": ([30, 40, 1], 3.8, 3)}
+        problems = {"inputs": ([6, 40, 40, 40, 1], 0.6, 0.3), "neurons": ([40, 60, 1], 2.6, 2.2)}
         for ranks, split in ((1, "inputs"), (2, "inputs"), (3, "inputs"), (2, "neurons")):
             widths, *limits = problems[split]
             network = self.network("a.onnx", widths)
@@ -109,7 +111,10 @@ class Verification(Files):
     def test_a_rank_that_dies_or_fails_gives_no_verdict(self):
         hard = self.network("a.onnx", [40, 60, 60, 60, 1]), self.reaching("a.vnnlib", 40, 4)
         job = verify(2, *hard, "--proof", self.proof)
-        while len(ranks := subprocess.run(["pgrep", "-P", str(job.pid)], capture_output=True, check=False).stdout.split()) < 2:
+        while (
+            len(ranks := subprocess.run(["pgrep", "-P", str(job.pid)], capture_output=True, check=False).stdout.split())
+            < 2
+        ):
             time.sleep(0.05)
         time.sleep(1)
         os.kill(int(ranks[1]), signal.SIGKILL)

@@ -30,6 +30,8 @@ void Planner::open_product(NodeId id) {
 
 void Planner::join(NodeId id) {
     const std::vector<NodeId>& parents = program_->nodes[id].parents;
+    // A view adds no instruction, and cannot begin a chain.
+    const bool computes = prim::Functions::find(program_->nodes[id].op) < prim::Functions::size;
     // Close the parents' chains that cannot merge, until the rest can. An open chain reads only values in memory,
     // so merging makes no cycle.
     for (;;) {
@@ -40,7 +42,7 @@ void Planner::join(NodeId id) {
             const auto index = chain_of_[parent];
             if (!index || std::ranges::find(open, *index) != open.end()) continue;
             const Chain& chain = chains_[*index];
-            const bool too_long = merged.members.size() + chain.members.size() > longest_chain;
+            const bool too_long = computes && merged.members.size() + chain.members.size() > longest_chain;
             if (constant_[parent] != constant_[id] || (chain.head && merged.head) || too_long) misfit = index;
             if (chain.head) merged.head = chain.head;
             merged.members.insert(merged.members.end(), chain.members.begin(), chain.members.end());
