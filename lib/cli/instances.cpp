@@ -10,6 +10,7 @@
 #include "backend/team.hpp"
 #include "cli/results.hpp"
 #include "cli/verdict.hpp"
+#include "tenon/exchange/onnx.hpp"
 #include "tenon/exchange/vnnlib.hpp"
 #include "tenon/files/bytes.hpp"
 #include "verify/digest.hpp"
@@ -19,6 +20,20 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+
+/// A network's weights may lie in other files, so those of one that is `imported` count too.
+std::string digest_of(const std::string& file, bool imported) {
+    verify::Hash hash;
+    hash.add(files::read_bytes(file));
+    try {
+        for (const Node& node : imported ? onnx::read(file).nodes : std::vector<Node>{}) {
+            if (node.has_value()) hash.add(node.value);
+        }
+    } catch (const Error& error) {
+        hash.add(error.what());  // its instances will report it
+    }
+    return hash.hex();
+}
 
 class List {
 public:
@@ -32,11 +47,8 @@ public:
             verify::Hash key;
             for (const std::string& name : {instance.network, instance.property}) {
                 const auto [place, fresh] = digests.try_emplace(name);
-                if (fresh) {
-                    verify::Hash contents;
-                    contents.add(files::read_bytes(path_of(name)));
-                    place->second = contents.hex();
-                }
+                if (fresh)
+                    place->second = digest_of(path_of(name), name == instance.network && !arguments.result.empty());
                 key.add(name + place->second);
             }
             key.add(arguments.semantics + (arguments.proof.empty() ? "" : " with evidence"));

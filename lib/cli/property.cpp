@@ -106,7 +106,8 @@ Outcome check(const Arguments& arguments) {
     if (verify::Proof::is_in(arguments.certificate)) return check_proof(arguments);
     const Problem problem{arguments};
     const cert::Certificate claimed = cert::Certificate::load(arguments.certificate);
-    Outcome outcome{"accepted\n", {{"accepted", true}}};
+    Outcome outcome{"accepted\na certificate of ranges, which does not decide the property\n",
+                    {{"accepted", true}, {"kind", "certificate"}}};
     try {
         const cert::Checked checked =
             cert::check(claimed, problem.program, std::array{hull(problem.regions)}, arguments.backend.profile);

@@ -114,6 +114,9 @@ Outcome decide(const Arguments& arguments) {
         if (leads && !file.empty() && !is_directory(absolute(std::filesystem::path{file}).parent_path()))
             fail("cannot write " + file + ": there is no such folder");
     }
+    // If this run fails, an earlier `unsat` must not pass for its verdict.
+    if (leads && std::filesystem::is_regular_file(arguments.result) && files::read_bytes(arguments.result) == "unsat\n")
+        files::write_bytes(arguments.result, "error\n");
     const double timeout = arguments.timeout.value_or(verify::ProveOptions{}.timeout);
     const std::optional<verify::Verdict<>> ended = decide_in_time(arguments, timeout);
     if (!leads) return {.text = {}, .json = nullptr, .abandons = !ended};
@@ -153,7 +156,7 @@ Outcome check_proof(const Arguments& arguments) {
     try {
         const verify::ProofSize size = verify::check(proof, program, property, semantics_of(arguments));
         return {fmt::format("accepted\nunsat, by {} bounds in {} leaves\n", size.bounds, size.leaves),
-                {{"accepted", true}, {"leaves", size.leaves}, {"bounds", size.bounds}}};
+                {{"accepted", true}, {"kind", "proof"}, {"leaves", size.leaves}, {"bounds", size.bounds}}};
     } catch (const Error& error) {
         return Outcome::rejected(error);
     }

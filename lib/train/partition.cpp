@@ -48,7 +48,7 @@ public:
                 for (const NodeId parent : node.parents)
                     parents.push_back(is_shared(parent) ? shares_[parent] : wholes_[parent]);
                 shares_[id] = ir::copy_node(builder_, own_.nodes[id], parents);
-            } else if (!(wholes_[id] = relayed(node))) {
+            } else if (wholes_[id] = relayed(node); !wholes_[id]) {
                 for (const NodeId parent : node.parents) parents.push_back(whole(parent));
                 wholes_[id] = ir::copy_node(builder_, node, parents);
             }

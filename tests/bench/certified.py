@@ -58,7 +58,8 @@ def main() -> None:
     with torch.no_grad():
         certified = int(((worst_logits(layers, test_images, test_labels, EPSILON) >= 0).sum(1) == 1).sum())
     print(
-        f"torch certified {1e6 * seconds / steps:.0f} us a step, {seconds:.1f} s; {certified} certified but for rounding"
+        f"torch certified {1e6 * seconds / steps:.0f} us a step, {seconds:.1f} s;",
+        f"{certified} certified but for rounding",
     )
 
 

@@ -1,7 +1,8 @@
 """Time Tenon beside each peer that this Python can import, and print the ratios.
 
 Tenon and the peers take turns, and each figure is the least of the rounds' medians. With ONNXRUNTIME set to the prefix
-of its C++ package, that interface is timed too. CASES keeps only the cases whose names hold it.
+of its C++ package, that interface is timed too. INFERENCE_PEERS lists more programs that print rows as
+timing.hpp does. CASES keeps only the cases whose names hold it.
 """
 
 import argparse
@@ -92,11 +93,15 @@ class Sections:
 
     def inference(self) -> list[Source]:
         files = [file for name in NETWORKS if (file := SHARED / f"data/vnncomp/{name}.onnx").exists()]
-        sources = [self._own("inference", *files), *peer("onnxruntime", HERE / "peers/wide.py", "inference", *files)]
+        own = self._own("inference", self._scratch, *files)
+        own()
+        emitted = self._built("emitted.cpp", "-march=native", f"-I{ROOT / 'include'}", f"-I{self._scratch}")
+        sources = [own, printing([emitted]), *peer("onnxruntime", HERE / "peers/wide.py", "inference", *files)]
         if prefix := os.environ.get("ONNXRUNTIME"):
             headers = next(Path(prefix).rglob("onnxruntime_cxx_api.h")).parent
             flags = f"-I{headers}", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-lonnxruntime"
             sources.append(printing([self._built("peers/onnxruntime.cpp", *flags), *files]))
+        sources += [printing([program]) for program in os.environ.get("INFERENCE_PEERS", "").split()]
         return sources
 
     def eager(self) -> list[Source]:

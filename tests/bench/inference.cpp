@@ -1,4 +1,5 @@
-// usage: inference NET...    One sample at a time on one thread: through each ONNX file, and through small models.
+// usage: inference FOLDER NET...
+// One sample at a time on one thread: through each ONNX file, and through small models, which it also emits in FOLDER.
 #include <filesystem>
 #include <tenon/tenon.hpp>
 
@@ -26,20 +27,24 @@ void time_network(const std::filesystem::path& file) {
 }
 
 template <std::size_t Width>
-void time_small() {
+void time_small(const std::filesystem::path& folder) {
+    const std::string width = std::to_string(Width);
     const auto x = init::uniform<Tensor<float, Width>>(2, -1, 1);
-    auto dense = compile(lower(build<float, Width>(Linear<Width, Width>{}, 1)));
-    bench::time("dense/" + std::to_string(Width), [&] { return dense(x); });
-    Stream gru{build<float, 1, Width>(GRU<Width, Width>{}, 1)};
-    bench::time("gru/" + std::to_string(Width), [&] { return gru(x); });
+    const auto dense = lower(build<float, Width>(Linear<Width, Width>{}, 1));
+    const auto gru = build<float, 1, Width>(GRU<Width, Width>{}, 1);
+    bench::time("plan/dense/" + width, [&, plan = compile(dense)]() mutable { return plan(x); });
+    bench::time("plan/gru/" + width, [&, stream = Stream{gru}]() mutable { return stream(x); });
+    firmware::emit(dense, folder / ("dense" + width + ".hpp"), {"dense" + width});
+    firmware::emit(lower_step(gru), folder / ("gru" + width + ".hpp"), {"gru" + width});
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    for (const char* file : std::span{argv + 1, argv + argc}) time_network(file);
-    time_small<8>();
-    time_small<16>();
-    time_small<32>();
-    time_small<64>();
+    if (argc < 2) return 2;
+    for (const char* file : std::span{argv + 2, argv + argc}) time_network(file);
+    time_small<8>(argv[1]);
+    time_small<16>(argv[1]);
+    time_small<32>(argv[1]);
+    time_small<64>(argv[1]);
 }

@@ -42,7 +42,8 @@ def run_folder(tenon: str, timeout: str, folder: Path, flags: list[str], proof: 
         print(network, specification, known, verdict if sound else "WRONG", f"{seconds:.2f}", file=sys.stderr)
     print(
         f"{folder.name}: {dict(sorted(counts.items()))}; decided in {searching:.1f} s, the slowest in {slowest:.2f} s;",
-        f"checked in {checking:.1f} s; largest proof {largest / 1e6:.2f} MB; past the timeout by {overrun:.2f} s at most",
+        f"checked in {checking:.1f} s; largest proof {largest / 1e6:.2f} MB;",
+        f"past the timeout by {overrun:.2f} s at most",
         flush=True,
     )
     return counts["WRONG"]

@@ -87,6 +87,28 @@ class Verify(Files):
         script = [SCRIPTS / "run_instance.sh", "v1", "test", network, safe, result, "20"]
         subprocess.run(script, check=True, capture_output=True, env={**os.environ, "TENON": TENON})
         self.assertEqual(result.read_text(), "unsat\n")
+        tenon("verify", network, self.folder / "two.vnnlib", "--result", result, status=2)
+        self.assertEqual(result.read_text(), "error\n")
+
+    def test_a_list_sees_that_external_weights_have_changed(self):
+        instances, table = self.folder / "instances.csv", self.folder / "results.csv"
+        instances.write_text(f"a.onnx,{self.reaching('a.vnnlib', 3, 1).name}\n")
+        for scale, verdict in ((1, "unsat"), (100, "sat")):
+            network = self.network("a.onnx", [3, 20, 20, 1], scale)
+            (self.folder / "weights").unlink(missing_ok=True)
+            onnx.save(onnx.load(network), network, save_as_external_data=True, location="weights", size_threshold=0)
+            self.assertIn(f"1 {verdict},", tenon("verify", instances, "--result", table))
+
+    def test_the_exact_network_has_exact_constants(self):
+        ends = [[helper.make_tensor_value_info(name, 1, [1])] for name in "xy"]
+        network, claim = self.folder / "a.onnx", self.folder / "a.vnnlib"
+        at_one = "(declare-const X_0 Real)(declare-const Y_0 Real)(assert (<= 1 X_0 1))"
+        for op, below, above in (("HardSwish", 0.666666666, 0.666666667), ("Gelu", 0.841344746, 0.841344747)):
+            graph = helper.make_graph([helper.make_node(op, ["x"], ["y"])], "g", *ends)
+            onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=9), network)
+            for limit, verdict in ((below, "sat"), (above, "unsat")):
+                claim.write_text(f"{at_one}(assert (>= Y_0 {limit}))")
+                self.assertEqual(tenon("verify", network, claim, "--semantics", "real").split()[0], verdict, op)
 
     def test_timeout_and_interrupt(self):
         hard = self.network("a.onnx", [40, 60, 60, 60, 1]), self.reaching("a.vnnlib", 40, 4)
@@ -113,7 +135,8 @@ class Verify(Files):
             return [row["verdict"] for row in json.loads(tenon("verify", instances, "--json", *flags))["results"]]
 
         clean = "a b.onnx,easy.vnnlib,10\na b.onnx,safe.vnnlib,10\n"
-        saved = '\ufeffMy list;;\r\n\r\nONNX;Spec;Timeout\r\n"a b.onnx";easy.vnnlib;10,5\r\n;;\r\na b.onnx ;safe.vnnlib;\r\n'
+        saved = "\ufeffMy list;;\r\n\r\nONNX;Spec;Timeout\r\n"
+        saved += '"a b.onnx";easy.vnnlib;10,5\r\n;;\r\na b.onnx ;safe.vnnlib;\r\n'
         self.assertEqual(verdicts(saved), ["sat", "unsat"])
         self.assertEqual(verdicts(clean, "--result", table, "--proof", evidence), ["sat", "unsat"])
         self.assertEqual(sorted(file.name for file in evidence.iterdir()), ["1.witness", "2.proof"])

@@ -11,7 +11,7 @@ flags=(-std=c++20 -fno-exceptions -fno-rtti -ffp-contract=fast -Wall -Wextra -Wp
   -I"$here/../../include" -I. "$here/run_cases.cpp" -o cases)
 
 if [[ $2 == host ]]; then
-  for compiler in 'g++-12 -O2 -march=native' 'clang++-19 -O0'; do
+  for compiler in 'g++-12 -O2 -march=native' 'clang++-19 -O0' 'clang++-19 -O1 -march=native'; do
     command -v "${compiler%% *}" >/dev/null || exit 77
     $compiler "${flags[@]}"
     ./cases

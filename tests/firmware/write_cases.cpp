@@ -86,6 +86,12 @@ int main(int /*argc*/, char** argv) {
     const auto wide = nn::build<float, 300>(nn::Sequential{nn::Linear<300, 20>{}, nn::Tanh{}, nn::Softmax{}}, 1);
     cases.add("wide", lower(wide).program(), init::uniform<Tensor<float, 300>>(2).array());
 
+    // Columns that fill several tiles of packs, and leave part of one.
+    const auto odd = nn::build<float, 3, 5>(nn::Sequential{nn::Linear<5, 203>{}, nn::GELU{}, nn::Linear<203, 7>{}}, 1);
+    for (const backend::Profile& profile : {backend::Profile::checked_cpu(), backend::Profile::reference()})
+        cases.add(fmt::format("odd_{}", profile.name), lower(odd).program(),
+                  init::uniform<Tensor<float, 3, 5>>(2).array(), profile);
+
     const auto recurrent = nn::build<float, 4, 2>(nn::Sequential{nn::GRU<2, 3>{}, nn::Linear<3, 1>{}}, 3);
     cases.write("recurrent", lower_step(recurrent).program(), backend::Profile::checked_cpu());
     nn::Stream stream{recurrent};

@@ -22,7 +22,8 @@ void run(const std::string& folder, const std::string& mishap) {
         const auto trained = trainer.train(dataset, options);
         trained.model.save(folder + "/" + name + "." + std::to_string(rank));
         if (rank == 0)
-            std::cout << name << ' ' << std::hexfloat << trained.loss_after << ' ' << trained.backend << std::endl;
+            std::cout << name << ' ' << std::hexfloat << trained.loss_after << ' ' << trained.backend << '\n'
+                      << std::flush;
     };
 
     // Batch norm needs exchanges inside the step, and an epoch's last batch is short.
@@ -38,7 +39,7 @@ void run(const std::string& folder, const std::string& mishap) {
         if (odd && done == 5 && mishap == "throw") fail("a mishap");
         return 1.0;
     };
-    const auto log = [](const train::Step& step) { std::cout << "step " << step.number << std::endl; };
+    const auto log = [](const train::Step& step) { std::cout << "step " << step.number << '\n' << std::flush; };
     fit("cnn", cnn, pictures,
         {.steps = 7,
          .samples_per_step = 20,

@@ -11,7 +11,7 @@ namespace detail {
 template <class Out>
 inline constexpr bool lies_inline = is_inline<typename Out::value_type, Out::size()>;
 template <class... Outs>
-inline constexpr bool lies_inline<std::tuple<Outs...>> = (lies_inline<Outs> && ...);
+inline constexpr bool lies_inline<std::tuple<Outs...>> = std::conjunction_v<std::bool_constant<lies_inline<Outs>>...>;
 
 template <AnyTensor... Outs>
 std::array<void*, sizeof...(Outs)> addresses_of(Outs&... results) {

@@ -3,12 +3,16 @@
 
 #include "tenon/ops/primitives.hpp"
 #include "tenon/scalar/cast.hpp"
+#include "tenon/scalar/pack.hpp"
 #include "tenon/tensor/view.hpp"
 
 namespace tenon::firmware {
 
 /// Of the interface between this file and emitted headers.
 inline constexpr int version = 1;
+
+/// Of the arrays of weights.
+inline constexpr std::size_t alignment = std::max<std::size_t>(num::widest_pack * sizeof(float), 8);
 
 /// An argument or a result of an emitted function: a tensor or a view of this shape, or a flat array of this size.
 /// `T` is `const` for an argument.
@@ -82,10 +86,25 @@ struct Convert {
     }
 };
 
-/// An elementwise function. The result may be one of its dense operands. Integers wrap, as they do in a Plan.
-template <class P, class T, std::size_t... Lengths, class... Operands>
+template <std::size_t Width, class Operand>
+num::Pack<Width> pack_at(const Operand& operand, std::size_t first) {
+    if constexpr (requires { operand.span(); }) return num::Pack<Width>::load(operand.data + first);
+    return num::Pack<Width>::made([&](std::size_t i) { return operand[first + i]; });
+}
+
+/// An elementwise function, from element `First` on. The result may be one of its dense operands. Integers wrap, as
+/// they do in a Plan.
+template <class P, std::size_t First = 0, class T, std::size_t... Lengths, class... Operands>
 [[gnu::flatten]] void map(Dense<T, Lengths...> result, Operands... operands) {
-    for (std::size_t i = 0; i != Shape<Lengths...>::size; ++i) {
+    constexpr std::size_t size = Shape<Lengths...>::size;
+    constexpr std::size_t width = num::pack_within(size - First);
+    if constexpr (width > 1 && prim::Pointwise<P> && std::same_as<T, float>) {
+        constexpr std::size_t rest = size - (size - First) % width;
+        for (std::size_t i = First; i != rest; i += width)
+            P::value(pack_at<width>(operands, i)...).store(result.data + i);
+        return map<P, rest>(result, operands...);
+    }
+    for (std::size_t i = First; i != size; ++i) {
         if constexpr (std::signed_integral<T> &&
                       (std::same_as<P, prim::Add> || std::same_as<P, prim::Sub> || std::same_as<P, prim::Mul> ||
                        std::same_as<P, prim::Neg> || std::same_as<P, prim::Square>)) {
@@ -93,6 +112,38 @@ template <class P, class T, std::size_t... Lengths, class... Operands>
         } else {
             result[i] = P::value(operands[i]...);
         }
+    }
+}
+
+/// `Count` packs of one row of a product, from column `first` on. The last may overlap the one before.
+template <Policy Rules, std::size_t Terms, std::size_t Columns, std::size_t Count>
+void multiply_row(float* out, const float* row, const float* matrix, std::size_t first) {
+    constexpr std::size_t width = num::pack_within(Columns);
+    using Pack = std::conditional_t<width == 1, float, num::Pack<std::max<std::size_t>(width, 4)>>;
+    using Sums = std::array<Pack, Count>;
+    [&]<std::size_t... I>(std::index_sequence<I...>) {
+        const std::array columns{std::min(first + I * width, Columns - width)...};
+        const auto step = [&](const Sums& sums, std::size_t k) {
+            Sums right;
+            (std::memcpy(&right[I], matrix + k * Columns + columns[I], sizeof(Pack)), ...);
+            return Sums{prim::add_product(Rules, sums[I], Pack{row[k]}, right[I])...};
+        };
+        const auto add = [](const Sums& a, const Sums& b) { return Sums{a[I] + b[I]...}; };
+        const Sums sums = Rules.across.fold(Terms, Sums{}, step, add);
+        (std::memcpy(out + columns[I], &sums[I], sizeof(Pack)), ...);
+    }(std::make_index_sequence<Count>{});
+}
+
+/// A product by one matrix, with several columns at a time in registers.
+template <Policy Rules, std::size_t... Lengths, std::size_t Terms, std::size_t Columns>
+[[gnu::flatten]] void multiply(Dense<float, Lengths...> result, auto left, Dense<const float, Terms, Columns> right) {
+    constexpr std::size_t width = num::pack_within(Columns);
+    constexpr std::size_t packs = (Columns + width - 1) / width;
+    constexpr std::size_t tiles = (packs + 11) / 12;
+    for (std::size_t i = 0; i != Shape<Lengths...>::size / Columns; ++i) {
+        constexpr std::size_t count = (packs + tiles - 1) / tiles;
+        for (std::size_t first = 0; first < Columns; first += count * width)
+            multiply_row<Rules, Terms, Columns, count>(&result[i * Columns], left.data + i * Terms, right.data, first);
     }
 }
 

@@ -48,6 +48,31 @@ std::optional<Layout> viewed(const Node& node, const Layout& operand) {
     });
 }
 
+bool is_product_by_matrix(const Program& program, const Node& node) {
+    return node.op.is<prim::Matmul>() && node.type.dtype == dtype_of<float> &&
+           program.nodes[node.parents[1]].type.dims.rank == 2;
+}
+
+/// The same graph, with the weights that only transposed products read stored by terms, as `fw::multiply` needs.
+Program with_plain_products(const Program& program) {
+    const auto turns = [&](const Node& node) {
+        return is_product_by_matrix(program, node) && node.op.as<prim::Matmul>().transposed &&
+               program.nodes[node.parents[1]].has_value();
+    };
+    std::vector<std::size_t> other_uses = program.use_counts();
+    for (const Node& node : program.nodes) {
+        if (turns(node)) --other_uses[node.parents[1]];
+    }
+    const Builder builder;
+    const auto rewrite = [&](NodeId id, const std::vector<Value>& in) {
+        const Node& node = program.nodes[id];
+        return turns(node) && other_uses[node.parents[1]] == 0 ? dyn::matmul(in[0], dyn::transpose(in[1]))
+                                                               : ir::copy_node(builder, node, in);
+    };
+    return builder.finish(
+        ir::pick(ir::walk<Value>(program, ir::inputs_like(program, builder), rewrite), program.outputs));
+}
+
 class Writer {
 public:
     Writer(const Program& program, const backend::Profile& profile)
@@ -103,8 +128,9 @@ private:
                                 ? node.value
                                 : backend::Executable{ir::constant_part(values_[id]).value(), {profile_, 1}}.run({})[0];
         const std::string name = fmt::format("c{}", id);
-        body_.constants += fmt::format("// {}{}\n{}", to_string(node.type),
-                                       node.name.empty() ? "" : " " + quoted(node.name), define_array(name, value));
+        const std::string& label = node.op.is<prim::Permute>() ? program_.nodes[node.parents[0]].name : node.name;
+        body_.constants += fmt::format("// {}{}\nalignas(fw::alignment) {}", to_string(node.type),
+                                       label.empty() ? "" : " " + quoted(label), define_array(name, value));
         body_.constant_bytes += value.size() * value.dtype().bits / 8;
         places_[id] = outside(name, node.type.dims);
     }
@@ -167,7 +193,9 @@ private:
                 body_.can_fail = true;
             }
             places_[id] = maps ? overwritable(node) : allocate(node.type);
-            call((maps ? "map<" : "apply<policy, ") + spell(node.op) + ">", places_[id], operands);
+            const bool multiplies = is_product_by_matrix(program_, node) && !node.op.as<prim::Matmul>().transposed;
+            call(multiplies ? "multiply<policy>" : (maps ? "map<" : "apply<policy, ") + spell(node.op) + ">",
+                 places_[id], operands);
         }
         for (const NodeId parent : node.parents) {
             if (--uses_[parent] == 0 && varies_[parent]) places_[parent] = {};
@@ -197,7 +225,7 @@ Body body_of(const Program& program, const backend::Profile& profile) {
             fail(program.label(id) + ": " + error.what());
         }
     }
-    const Program simplified = ir::simplify(program);
+    const Program simplified = ir::simplify(with_plain_products(ir::simplify(program)));
     return Writer{simplified, profile}.write();
 }
 

@@ -59,12 +59,15 @@ Results clip(Call& call) {
     return x;
 }
 
+/// A number that is no binary32 number is computed in the graph, so that the exact network has it exactly.
+Value scalar_like(const Value& x, double number) { return x.builder().number(number, x.dtype()); }
+
 Results gelu(Call& call) {
     const Value& x = call.real(0);
     const std::string how = call.text("approximate", "none");
     if (how != "none" && how != "tanh") fail("the approximation '" + how + "' is not supported");
     const Value gate =
-        (how == "none" ? erf(x * (std::numbers::sqrt2 / 2))
+        (how == "none" ? erf(x * stretch(sqrt(scalar_like(x, 0.5)), x.dims()))
                        : tanh((x + square(x) * x * 0.044715) * (std::numbers::sqrt2 * std::numbers::inv_sqrtpi))) +
         1;
     return x * 0.5 * gate;
@@ -76,7 +79,12 @@ Value exponential_unit(const Value& x, double alpha, double divisor = 1) {
     return relu(x) + below;
 }
 
-Value hard_sigmoid(const Value& x, double alpha, double beta) { return min(relu(x * alpha + beta), 1); }
+Value hard_sigmoid(const Value& x, const auto& alpha, double beta) { return min(relu(x * alpha + beta), 1); }
+
+Results hard_swish(Call& call) {
+    const Value& x = call.real(0);
+    return x * hard_sigmoid(x, stretch(scalar_like(x, 1) / 6, x.dims()), 0.5);
+}
 
 void add_activations(Converters& table) {
     const auto unary = [&](const char* name, const Op& op) {
@@ -114,7 +122,7 @@ void add_activations(Converters& table) {
     table["HardSigmoid"] = [](Call& call) {
         return hard_sigmoid(call.real(0), call.number("alpha", 0.2F), call.number("beta", 0.5F));
     };
-    table["HardSwish"] = [](Call& call) { return call.real(0) * hard_sigmoid(call.real(0), 1.0 / 6, 0.5); };
+    table["HardSwish"] = hard_swish;
     table["Softsign"] = [](Call& call) { return call.real(0) / (abs(call.real(0)) + 1); };
     table["Mish"] = [](Call& call) { return call.real(0) * tanh(softplus(call.real(0))); };
     table["ThresholdedRelu"] = [](Call& call) {

@@ -52,7 +52,8 @@ External locate(const TensorProto& tensor, Folder& folder, std::size_t bytes) {
     if (error || external.offset > size || size - external.offset < bytes || number("length", bytes) != bytes) {
         fail(fmt::format("its external data {} does not hold its {} bytes", location, bytes));
     }
-    if ((folder.bytes_read[external.file] += bytes) / sharing_limit > size)
+    const std::uint64_t total = folder.bytes_read[external.file] += bytes;
+    if (total / sharing_limit > size)
         fail(fmt::format("the tensors in {} overlap by more than {} times its size", location, sharing_limit));
     return external;
 }

@@ -31,7 +31,7 @@ public:
         const float* upper = subject.region.upper.data<float>();
         std::vector<std::size_t> widest(subject.property.inputs);
         std::iota(widest.begin(), widest.end(), std::size_t{0});
-        std::ranges::stable_sort(widest, std::greater{}, [&](std::size_t i) { return upper[i] - lower[i]; });
+        std::ranges::sort(widest, {}, [&](std::size_t i) { return std::pair{lower[i] - upper[i], i}; });
         inputs_ = subject.options.inputs.value_or(std::array{widest[0], widest[widest.size() > 1 ? 1 : 0]});
         root_ = {{lower[inputs_[0]], lower[inputs_[1]]}, {upper[inputs_[0]], upper[inputs_[1]]}};
     }

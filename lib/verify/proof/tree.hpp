@@ -51,7 +51,7 @@ public:
     template <Plain T>
     T get() {
         T value{};
-        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        take(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
         return value;
     }
     template <Plain First, Plain... Rest>

@@ -75,7 +75,7 @@ bool Partners::meet() {
 void Partners::balance(const std::vector<Standing>& all) {
     std::vector<std::size_t> ranks(all.size());
     std::iota(ranks.begin(), ranks.end(), 0);
-    std::ranges::stable_sort(ranks, {}, [&](std::size_t rank) { return all[rank].waiting; });
+    std::ranges::sort(ranks, {}, [&](std::size_t rank) { return std::pair{all[rank].waiting, rank}; });
     for (std::size_t i = 0; 2 * i + 1 < ranks.size(); ++i) {
         const std::size_t poor = ranks[i];
         const std::size_t rich = ranks[ranks.size() - 1 - i];

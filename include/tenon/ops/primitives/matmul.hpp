@@ -10,12 +10,18 @@ inline constexpr Cause inner_dimensions_differ{"the inner dimensions differ: {} 
 
 namespace prim {
 
+/// One step of a sum of products.
+template <class T>
+constexpr T add_product(const Policy& policy, const T& partial, const T& left, const T& right) {
+    return policy.fused ? num::fma(left, right, partial) : static_cast<T>(partial + num::mul(left, right));
+}
+
 /// Element (i, j) of a sum of products under `policy`, where `left(k)` and `right(k)` give the factors of term k.
 template <class T, std::invocable<std::size_t> Left, std::invocable<std::size_t> Right>
 constexpr T sum_of_products(const Policy& policy, std::size_t count, Left left, Right right) {
     const auto add = [](const T& a, const T& b) { return static_cast<T>(a + b); };
     const auto step = [&](const T& partial, std::size_t k) {
-        return policy.fused ? num::fma<T>(left(k), right(k), partial) : add(partial, num::mul<T>(left(k), right(k)));
+        return add_product<T>(policy, partial, left(k), right(k));
     };
     return policy.across.fold(count, T(0), step, add);
 }

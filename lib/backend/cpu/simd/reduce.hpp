@@ -62,7 +62,7 @@ HWY_INLINE void fold_run(T* partials, const T* terms, std::size_t count, T start
 /// One result for each lane of `Number`, which is `T` or `Lanes<T>`.
 template <class P, class Number, class T>
 HWY_INLINE Number fold_rows(const Matrix<T>& in, std::size_t top, std::size_t columns) {
-    constexpr std::size_t rows = sizeof(Number) / sizeof(T);
+    constexpr std::size_t rows = std::same_as<Number, T> ? 1 : Lanes<T>::count;
     Number total{T{}};
     for (std::size_t j = 0; j < columns; j += along.block) {
         const std::size_t count = std::min(along.block, columns - j);

@@ -1,0 +1,32 @@
+// The headers that inference.cpp emits. compare.py builds this for the processor at hand.
+#include "dense16.hpp"
+#include "dense32.hpp"
+#include "dense64.hpp"
+#include "dense8.hpp"
+#include "gru16.hpp"
+#include "gru32.hpp"
+#include "gru64.hpp"
+#include "gru8.hpp"
+#include "timing.hpp"
+
+namespace {
+
+template <std::size_t Width, auto Dense, auto Gru, class DenseWorkspace, class GruWorkspace>
+void time_width(DenseWorkspace dense, GruWorkspace gru) {
+    std::array<float, Width> x{};
+    std::array<float, Width> y{};
+    std::array<float, Width> memory{};
+    for (std::size_t i = 0; i < Width; ++i) x[i] = static_cast<float>(i % 7) / 4 - 0.8F;
+    const auto expose = [&] { asm volatile("" : : "r"(&x), "r"(&y) : "memory"); };
+    bench::time("dense/" + std::to_string(Width), [&] { Dense(dense, x, y), expose(); });
+    bench::time("gru/" + std::to_string(Width), [&] { Gru(gru, x, memory, y, memory), expose(); });
+}
+
+}  // namespace
+
+int main() {
+    time_width<8, dense8::run, gru8::run>(dense8::Workspace{}, gru8::Workspace{});
+    time_width<16, dense16::run, gru16::run>(dense16::Workspace{}, gru16::Workspace{});
+    time_width<32, dense32::run, gru32::run>(dense32::Workspace{}, gru32::Workspace{});
+    time_width<64, dense64::run, gru64::run>(dense64::Workspace{}, gru64::Workspace{});
+}
