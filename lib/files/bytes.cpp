@@ -42,11 +42,11 @@ std::string read_bytes(const Path& path, std::size_t limit) {
     const std::unique_ptr<gzFile_s, decltype(&gzclose)> file{gzopen(path.text.c_str(), "rbe"), gzclose};
     if (!file) refuse(last_error().message());
 
-    constexpr unsigned chunk = 1U << 15;
     constexpr std::size_t unmeasured_limit = std::size_t{1} << 26;
     std::string bytes;
     std::error_code no_size;
     const std::uintmax_t stored = fs::file_size(path.text, no_size);
+    const unsigned chunk = !no_size && stored >> 20 > 0 ? 1U << 18 : 1U << 15;
     if (!no_size) {
         if (stored > limit) refuse_size();
         bytes.reserve(stored + chunk);

@@ -94,7 +94,8 @@ bool is_total(const std::vector<std::string>& cells, std::span<const double> num
 Array read_columns(const Path& path, std::string_view text, const Top& top, const std::vector<std::size_t>& columns,
                    const CsvFormat& format) {
     const StandardArithmetic standard;
-    Numbers numbers{format.decimal, top.separator};
+    const auto lines = static_cast<std::size_t>(std::ranges::count(text, '\n'));
+    Numbers numbers{format.decimal, top.separator, std::min(lines * columns.size(), text.size() / 2)};
     Rows rows{text, top.separator};
     std::size_t count = 0;
     std::size_t column = 0;
@@ -113,18 +114,18 @@ Array read_columns(const Path& path, std::string_view text, const Top& top, cons
         }
         for (const std::size_t chosen : columns) {
             column = chosen;
-            numbers.add(column < rows.width() ? rows.cells()[column] : std::string{}, place);
+            numbers.add(column < rows.width() ? rows.cells()[column] : std::string_view{}, place);
         }
         ++count;
-        last_cells = rows.cells();
+        rows.swap_cells(last_cells);
         last_line = rows.line();
     }
     if (!rows.fault().empty()) fail(line() + ": " + rows.fault());
     if (count == 0) fail(fmt::format("{}: there are no rows below the header on line {}", path.text, top.line));
-    const std::vector<double>& values = numbers.finish();
-    if (is_total(last_cells, values, columns.size()))
+    const auto values = std::make_shared<const std::vector<double>>(std::move(numbers).finish());
+    if (is_total(last_cells, *values, columns.size()))
         fail(fmt::format("{}, line {}: it is a row of totals, and not a sample; remove it", path.text, last_line));
-    return Array::build<double>({count, columns.size()}, [&](double* out) { std::ranges::copy(values, out); });
+    return {{dtype_of<double>, {count, columns.size()}}, {values, values->data()}};
 }
 
 std::string listed(const Top& top) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <utility>
 
 #include "tenon/shape/error.hpp"
@@ -59,13 +60,19 @@ std::optional<double> parse_number(std::string_view cell, char decimal) {
     return negative ? -value : value;
 }
 
-Numbers::Numbers(char decimal, char separator) : separator_{separator} {
+Numbers::Numbers(char decimal, char separator, std::size_t expected) : separator_{separator} {
+    readings_[0].values.reserve(expected);
     if (decimal == 0) return;
     if (decimal != '.' && decimal != ',') fail(fmt::format("the decimal mark is '.' or ',', not '{}'", decimal));
     readings_[decimal == '.' ? 1 : 0].ruled_out = "the format's `decimal`";
 }
 
-void Numbers::add(const std::string& cell, const std::function<std::string()>& place) {
+void Numbers::add(std::string_view cell, const std::function<std::string()>& place) {
+    if (double plain = 0; !readings_[1].ruled_out.empty()) {
+        const auto [end, error] = std::from_chars(cell.begin(), cell.end(), plain);
+        if (error == std::errc{} && end == cell.end() && std::isfinite(plain))
+            return readings_[0].values.push_back(plain);
+    }
     if (cell.empty()) fail(place() + ": the cell is empty");
     const auto quoted = [&] { return fmt::format("{}: '{:.40}'", place(), cell); };
     const std::optional<double> pointed = parse_number(cell, '.');
@@ -93,10 +100,10 @@ void Numbers::add(const std::string& cell, const std::function<std::string()>& p
     }
 }
 
-const std::vector<double>& Numbers::finish() const {
-    if (!readings_[0].ruled_out.empty()) return readings_[1].values;
+std::vector<double> Numbers::finish() && {
+    if (!readings_[0].ruled_out.empty()) return std::move(readings_[1].values);
     if (readings_[1].ruled_out.empty() && !ambiguity_.empty()) fail(ambiguity_);
-    return readings_[0].values;
+    return std::move(readings_[0].values);
 }
 
 }  // namespace tenon::files

@@ -15,14 +15,14 @@ std::optional<double> parse_number(std::string_view cell, char decimal);
 /// The numbers of one file, read with both decimal marks until a cell rules one out.
 class Numbers {
 public:
-    /// `decimal` is 0 if it is not known.
-    Numbers(char decimal, char separator);
+    /// `decimal` is 0 if it is not known. It makes room for the `expected` count.
+    Numbers(char decimal, char separator, std::size_t expected = 0);
 
     /// `place()` names the cell for a message. Fails if it is not a number, or has another mark than those before it.
-    void add(const std::string& cell, const std::function<std::string()>& place);
+    void add(std::string_view cell, const std::function<std::string()>& place);
 
     /// Fails if both marks fit every cell, and give different numbers.
-    const std::vector<double>& finish() const;
+    std::vector<double> finish() &&;
 
 private:
     struct Reading {

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/trim.hpp>
+#include <algorithm>
 
 #include "tenon/files/csv.hpp"
 
@@ -20,8 +20,11 @@ Rows::~Rows() { csv_free(&parser_); }
 void Rows::end_cell(void* text, std::size_t size, void* self) {
     Rows& rows = *static_cast<Rows*>(self);
     if (rows.cells_.size() > csv_width_limit) return;
-    std::string& cell = rows.cells_.emplace_back(std::string_view{static_cast<const char*>(text), size});
-    boost::trim_if(cell, [](char c) { return c == ' ' || c == '\t'; });
+    std::string_view cell{static_cast<const char*>(text), size};
+    const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+    while (!cell.empty() && is_blank(cell.front())) cell.remove_prefix(1);
+    while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+    rows.cells_.emplace_back(cell);
     if (!cell.empty()) rows.width_ = rows.cells_.size();
 }
 

@@ -21,6 +21,7 @@ public:
     bool next();
 
     const std::vector<std::string>& cells() const { return cells_; }
+    void swap_cells(std::vector<std::string>& others) { cells_.swap(others); }
     /// The number of cells up to the last that is not empty.
     std::size_t width() const { return width_; }
     /// Where the row begins, from 1.

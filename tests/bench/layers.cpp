@@ -28,7 +28,7 @@ void time_passes(const std::string& name, Program sample, const backend::Options
     std::vector<Array> weights;
     for (NodeId id = 0; id < sample.nodes.size(); ++id) {
         Node& node = sample.nodes[id];
-        if (!node.op.is<source::Parameter>()) continue;
+        if (!node.op.is<source::Parameter>() || node.name.find("running_") != std::string::npos) continue;
         weights.push_back(std::exchange(node.value, {}));
         node.op = source::Input{};
         sample.inputs.push_back(id);

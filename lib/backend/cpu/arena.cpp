@@ -22,29 +22,7 @@ std::map<BufferId, Life> lives_of(const Steps& steps) {
     return lives;
 }
 
-}  // namespace
-
-void protect_updates(Schedule& schedule, std::span<const Update> updates) {
-    if (updates.empty()) return;
-    const auto lives = lives_of(schedule.steps);
-    for (const Update& update : updates) {
-        const BufferId read = schedule.inputs.at(update.input);
-        const BufferId written = schedule.outputs.at(update.output);
-        const std::size_t writer = lives.at(written).first;
-        const auto input = lives.find(read);
-        if (input == lives.end() || input->second.last < writer ||
-            (input->second.last == writer && schedule.steps[writer]->can_overwrite(read, written)))
-            continue;
-
-        const std::size_t bytes = schedule.buffers[written].bytes;
-        schedule.outputs[update.output] = schedule.buffers.size();
-        schedule.buffers.push_back({bytes});
-        schedule.steps.push_back(bytes_step(written, 0, schedule.outputs[update.output], bytes));
-    }
-}
-
-Arena share_memory(const Steps& steps, const std::map<BufferId, std::size_t>& sizes) {
-    const auto lives = lives_of(steps);
+Arena fit(const std::map<BufferId, Life>& lives, const std::map<BufferId, std::size_t>& sizes) {
     Arena arena;
     std::multimap<std::size_t, BufferId> births;
     for (const auto& [buffer, bytes] : sizes) births.emplace(lives.at(buffer).first, buffer);
@@ -70,7 +48,32 @@ Arena share_memory(const Steps& steps, const std::map<BufferId, std::size_t>& si
     return arena;
 }
 
-Arena plan_arena(Schedule& schedule) {
+}  // namespace
+
+void protect_updates(Schedule& schedule, std::span<const Update> updates) {
+    if (updates.empty()) return;
+    const auto lives = lives_of(schedule.steps);
+    for (const Update& update : updates) {
+        const BufferId read = schedule.inputs.at(update.input);
+        const BufferId written = schedule.outputs.at(update.output);
+        const std::size_t writer = lives.at(written).first;
+        const auto input = lives.find(read);
+        if (input == lives.end() || input->second.last < writer ||
+            (input->second.last == writer && schedule.steps[writer]->can_overwrite(read, written)))
+            continue;
+
+        const std::size_t bytes = schedule.buffers[written].bytes;
+        schedule.outputs[update.output] = schedule.buffers.size();
+        schedule.buffers.push_back({bytes});
+        schedule.steps.push_back(bytes_step(written, 0, schedule.outputs[update.output], bytes));
+    }
+}
+
+Arena share_memory(const Steps& steps, const std::map<BufferId, std::size_t>& sizes) {
+    return fit(lives_of(steps), sizes);
+}
+
+Arena plan_arena(Schedule& schedule, std::size_t threads) {
     std::vector<bool> is_read(schedule.buffers.size());
     std::map<BufferId, std::size_t> sizes;
     for (const auto& step : schedule.steps) {
@@ -81,7 +84,18 @@ Arena plan_arena(Schedule& schedule) {
     for (BufferId buffer = 0; buffer < is_read.size(); ++buffer) {
         if (!is_read[buffer]) schedule.buffers[buffer].constant.reset();
     }
-    return share_memory(schedule.steps, sizes);
+
+    // Among threads a buffer follows only one of its own size, so that each thread meets the same cache lines in both.
+    std::map<std::size_t, std::map<BufferId, std::size_t>> classes;
+    for (const auto& [buffer, bytes] : sizes) classes[threads > 1 ? bytes : 0][buffer] = bytes;
+    const auto lives = lives_of(schedule.steps);
+    Arena arena;
+    for (const auto& [size, members] : classes) {
+        const Arena part = fit(lives, members);
+        for (const auto& [buffer, offset] : part.offsets) arena.offsets[buffer] = arena.bytes + offset;
+        arena.bytes += part.bytes;
+    }
+    return arena;
 }
 
 }  // namespace tenon::backend::cpu

@@ -22,6 +22,6 @@ struct Arena {
 Arena share_memory(const Steps& steps, const std::map<BufferId, std::size_t>& sizes);
 
 /// The same for the temporaries of a schedule. Constants that no step reads are dropped.
-Arena plan_arena(Schedule& schedule);
+Arena plan_arena(Schedule& schedule, std::size_t threads);
 
 }  // namespace tenon::backend::cpu

@@ -1,4 +1,7 @@
 // Convolutions as products that read the images where they lie, through lists of offsets.
+#include <atomic>
+#include <thread>
+
 #include "backend/cpu/axes.hpp"
 #include "backend/cpu/steps.hpp"
 
@@ -111,7 +114,11 @@ private:
 
 bool is_depthwise(const View& x, const View& w) { return w.layout.dims[1] != x.layout.dims[x.layout.dims.rank - 3]; }
 
-/// Each image adds one block of terms. The units are the rows (channel, tap) of the result.
+/// The most that a thread keeps of its images' shares of the weights.
+constexpr std::size_t relay_budget = std::size_t{4} << 20;
+
+/// Each image adds one block of terms. The units are the rows (channel, tap) of the result, or else runs of images,
+/// which then stay in the cache of the thread that made them. The sum is relayed from run to run, in order.
 class WeightsStep : public Step {
 public:
     WeightsStep(const Kernels& kernels, const Window& window, const View& padded, const Right& y, const View& w,
@@ -122,36 +129,65 @@ public:
           y_{y},
           rows_{offsets_of(permuted(terms_in(padded.layout, window, is_depthwise(padded, w)),
                                     order_of({w.layout.dims.sub(1), w.layout.strides.sub(1)})))},
-          terms_{offsets_of(positions_in(padded.layout, window))} {
-        units = rows_.size();
-        grain = divide_up(units, threads);  // each run reads all of y
-        cycles = y.view.layout.dims.size() * units / 16;
+          terms_{offsets_of(positions_in(padded.layout, window))},
+          images_{padded.layout.dims.size(0, y.batch_axes())} {
+        const std::size_t kept = divide_up(images_, threads) * w.capacity * kernels.element_bytes;
+        relays_ = threads > 1 && images_ >= 2 * threads && kept <= relay_budget &&
+                  images_ * w.capacity * threads <= 4 * (padded.capacity + y.view.capacity);
+        units = relays_ ? threads : rows_.size();
+        grain = divide_up(units, threads);  // each run of rows reads all of y
+        cycles = y.view.layout.dims.size() * rows_.size() / 16;
+        scratch_bytes = relays_ ? kept : 0;
         reads = {padded.use(0), y.view.use(0)};
         writes = {w.use(0)};
     }
 
     void run(const Frame& frame, std::size_t first, std::size_t last) const override {
-        const std::size_t bytes = kernels_->element_bytes;
-        for (std::size_t image = 0, images = x_.layout.dims.size(0, y_.batch_axes()); image < images; ++image) {
-            multiply_({.c = {frame.buffers[writes[0].buffer] + first * y_.columns() * bytes, y_.columns(), 1},
-                       .a = {frame.buffers[x_.buffer] + x_.layout.locate(image, y_.batch_axes()) * bytes, 0, 0},
-                       .b = y_.at(frame, bytes, image),
-                       .m = last - first,
-                       .n = y_.columns(),
-                       .k = y_.terms(),
-                       .block = y_.terms(),
-                       .adds = image > 0,
-                       .offsets = {rows_.data() + first, terms_.data()}});
-        }
+        std::byte* w = frame.buffers[writes[0].buffer];
+        if (relays_) return relay(frame, w, images_ * first / units, images_ * last / units);
+        for (std::size_t image = 0; image < images_; ++image) multiply(frame, w, image, image > 0, first, last);
     }
 
 private:
+    void multiply(const Frame& frame, std::byte* w, std::size_t image, bool adds, std::size_t first,
+                  std::size_t last) const {
+        const std::size_t bytes = kernels_->element_bytes;
+        multiply_({.c = {w + first * y_.columns() * bytes, y_.columns(), 1},
+                   .a = {frame.buffers[x_.buffer] + x_.layout.locate(image, y_.batch_axes()) * bytes, 0, 0},
+                   .b = y_.at(frame, bytes, image),
+                   .m = last - first,
+                   .n = y_.columns(),
+                   .k = y_.terms(),
+                   .block = y_.terms(),
+                   .adds = adds,
+                   .offsets = {rows_.data() + first, terms_.data()}});
+    }
+
+    /// Until its turn comes, a run keeps its images' shares apart.
+    void relay(const Frame& frame, std::byte* w, std::size_t first, std::size_t last) const {
+        const std::size_t size = rows_.size() * y_.columns();
+        const auto share = [&](std::size_t image) {
+            return frame.scratch + (image - first) * size * kernels_->element_bytes;
+        };
+        const auto has_turn = [&] { return added_.load(std::memory_order_acquire) == first; };
+        std::size_t image = first;
+        for (; image < last && !has_turn(); ++image) multiply(frame, share(image), image, false, 0, rows_.size());
+        while (!has_turn()) std::this_thread::yield();
+        for (std::size_t kept = first; kept < image; ++kept)
+            kernels_->accumulate({w, size, 1}, {share(kept), size, 1}, 1, size);
+        for (; image < last; ++image) multiply(frame, w, image, image > 0, 0, rows_.size());
+        added_.store(last % images_, std::memory_order_release);
+    }
+
     const Kernels* kernels_;
     ProductKernel multiply_;
     View x_;
     Right y_;
     std::vector<std::size_t> rows_;
     std::vector<std::size_t> terms_;
+    std::size_t images_;
+    bool relays_;
+    alignas(line_bytes) mutable std::atomic<std::size_t> added_ = 0;  ///< The images that the result has so far.
 };
 
 }  // namespace

@@ -10,6 +10,9 @@
 namespace tenon::backend::cpu {
 namespace {
 
+/// A core that strides through its scratch space fetches this far beyond it, and must not take another's lines.
+constexpr std::size_t scratch_gap = std::size_t{256} << 10;
+
 /// A few for each thread, so that one that is held up can be helped.
 std::size_t tasks_of(const Step& step, std::size_t threads) {
     if (threads == 1 || step.cycles < parallel_cycles) return 1;
@@ -46,7 +49,8 @@ Runner::Runner(const Program& program, const Options& options, std::span<const U
 void Runner::place_buffers() {
     for (const auto& step : schedule_.steps)
         scratch_bytes_ = std::max(scratch_bytes_, round_up(step->scratch_bytes, line_bytes));
-    const Arena arena = plan_arena(schedule_);
+    if (threads() > 1) scratch_bytes_ += scratch_gap;
+    const Arena arena = plan_arena(schedule_, threads());
     const std::size_t start = threads() * scratch_bytes_;
     bytes_ = start + arena.bytes;
     memory_ = working_memory(bytes_);

@@ -49,7 +49,8 @@ class Step {
 public:
     virtual ~Step() = default;
 
-    /// Runs units [first, last). It may throw only if the step has one unit.
+    /// Runs units [first, last). It may throw only if the step has one unit. With no more units than threads, it may
+    /// wait for earlier ones, since a `Pool` begins those first.
     virtual void run(const Frame& frame, std::size_t first, std::size_t last) const = 0;
 
     /// Whether the step still works if the two buffers have one address.

@@ -100,16 +100,20 @@ template <class T>
     } else if (out.column_stride == 1 && in.column_stride == 0) {
         fill_rows(out, rows, columns, [&](std::size_t i, auto... /*place*/) { return V{*in.at(i, 0)}; });
     } else if (out.column_stride == 1 && in.row_stride == 1 && rows * columns >= 4 * side) {
-        for (std::size_t j = 0; j < columns; j += side) {
+        constexpr std::size_t band = 32;  // so that a row of `out` gets several cache lines at a time
+        for (std::size_t first = 0; first < columns; first += band) {
             for (std::size_t i = 0; i < rows; i += side) {
-                if (i + 4 * side < rows && j + side <= columns)
-                    unrolled<side>([&](std::size_t line) { __builtin_prefetch(in.at(i + 4 * side, j + line)); });
-                // The last square may overlap the one before.
-                const std::size_t height = std::min(side, rows);
-                const std::size_t width = std::min(side, columns);
-                const std::size_t top = std::min(i, rows - height);
-                const std::size_t left = std::min(j, columns - width);
-                transpose_square(out.at(top, left), out.row_stride, in.at(top, left), in.column_stride, height, width);
+                for (std::size_t j = first; j < std::min(first + band, columns); j += side) {
+                    if (i + 4 * side < rows && j + side <= columns)
+                        unrolled<side>([&](std::size_t line) { __builtin_prefetch(in.at(i + 4 * side, j + line)); });
+                    // The last square may overlap the one before.
+                    const std::size_t height = std::min(side, rows);
+                    const std::size_t width = std::min(side, columns);
+                    const std::size_t top = std::min(i, rows - height);
+                    const std::size_t left = std::min(j, columns - width);
+                    transpose_square(out.at(top, left), out.row_stride, in.at(top, left), in.column_stride, height,
+                                     width);
+                }
             }
         }
 #if HWY_TARGET != HWY_SCALAR
