@@ -69,9 +69,10 @@ private:
         extras_.push_back(from);
         return builder_.input(type);
     }
-    Value exchanged(const Value& rows, const Dims& result, std::optional<Fold> fold) {
-        operands_.push_back(rows);
-        return extra({whole_.outputs.size() + operands_.size() - 1, true, fold}, {rows.dtype(), result});
+    Value exchanged(const std::vector<Value>& rows, const Dims& result, std::optional<Fold> fold) {
+        const std::size_t source = whole_.outputs.size() + operands_.size();
+        operands_.insert(operands_.end(), rows.begin(), rows.end());
+        return extra({source, true, fold, rows.size()}, {rows[0].dtype(), result});
     }
 
     /// The node for all samples.
@@ -83,7 +84,7 @@ private:
         const Dims& dims = node.type.dims;
         const Dims swap = Dims::iota(dims.rank).with(0, axis).with(axis, 0);
         const Value rows = dyn::permute(shares_[id], swap);
-        return wholes_[id] = dyn::permute(exchanged(rows, rows.dims().with(0, dims[axis]), {}), swap);
+        return wholes_[id] = dyn::permute(exchanged({rows}, rows.dims().with(0, dims[axis]), {}), swap);
     }
 
     /// The node as a relayed fold, or no value.
@@ -97,25 +98,26 @@ private:
         const Value& b = shares_[node.parents.back()];
         if (node.op.is<prim::Sum>() && node.op.as<prim::Sum>().first == 0 && axis_of(node.parents[0]) == 0) {
             const Order order = node.op.as<prim::Sum>().order(policy_, a.dims());
-            if (order.lanes == 1) return exchanged(a, dims, Fold{order.block, 0});
+            if (order.lanes == 1) return exchanged({a}, dims, Fold{order.block, 0});
         }
         if (node.op.is<prim::Conv>() && a.rank() > 3 && axis_of(node.parents[0]) == 0 &&
             axis_of(node.parents[1]) == 0) {
-            // The gradient of the weights folds each image, and then the images.
+            // The gradient of the weights folds each image, and then the images. Its kernel puts the channels last.
             const std::size_t images = a.dims().size(0, a.rank() - 3);
             const auto image = [&](const Value& x, std::size_t i) {
                 return dyn::slice(dyn::reshape(x, Dims{images} + x.dims().sub(x.rank() - 3)), 0, i, 1);
             };
             std::vector<Value> parts;
-            for (std::size_t i = 0; i < images; ++i) parts.push_back(dyn::apply(node.op, {image(a, i), image(b, i)}));
-            return exchanged(dyn::concat(parts, 0), dims, of_partial_sums);
+            for (std::size_t i = 0; i < images; ++i)
+                parts.push_back(dyn::permute(dyn::apply(node.op, {image(a, i), image(b, i)}), {2, 3, 1, 0}));
+            return dyn::permute(exchanged(parts, parts[0].dims(), of_partial_sums), {3, 2, 0, 1});
         }
         if (node.op.is<prim::Matmul>() && !node.op.as<prim::Matmul>().transposed && a.rank() == 2 && b.rank() == 2 &&
             holds_whole_blocks(b.dims()[0] / share_.size())) {
             const std::size_t block = policy_.across.block;
             const std::size_t blocks = b.dims()[0] / block;
             const Value left = dyn::transpose(dyn::reshape(dyn::transpose(a), {blocks, block, dims[0]}));
-            return exchanged(dyn::matmul(left, dyn::reshape(b, {blocks, block, dims[1]})), dims, of_partial_sums);
+            return exchanged({dyn::matmul(left, dyn::reshape(b, {blocks, block, dims[1]}))}, dims, of_partial_sums);
         }
         return {};
     }

@@ -38,6 +38,7 @@ struct Partition {
         std::size_t source;  ///< An input whose share it is, or an output that the ranks exchange.
         bool exchanged = false;
         std::optional<Fold> fold{};  ///< Without one, the ranks' rows are joined.
+        std::size_t pieces = 1;      ///< The outputs from `source` on that hold those rows.
     };
     std::vector<Extra> extras;
 };

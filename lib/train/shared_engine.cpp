@@ -30,6 +30,7 @@ SharedEngine::SharedEngine(const Partition& part, backend::Team& team, const Sha
     const Program& program = part.program;
     phases_.push_back({{team, share}});
     std::size_t place = program.inputs.size() - part.extras.size();
+    std::size_t own_outputs = program.outputs.size();
     auto extra = part.extras.begin();
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         const Node& node = program.nodes[id];
@@ -43,9 +44,14 @@ SharedEngine::SharedEngine(const Partition& part, backend::Team& team, const Sha
             levels_[id] = levels_[rows] + 1;
             if (levels_[id] == phases_.size()) phases_.push_back({{team, share}});
             Phase& phase = phases_[levels_[rows]];
-            const Exchange::Places places = phase.exchange.add(program.nodes[rows].type, node.type, extra->fold);
-            phase.results.push_back(rows);
-            phase.outputs.push_back(places.rows);
+            const Type& piece = program.nodes[rows].type;
+            const Exchange::Places places =
+                phase.exchange.add({piece.dtype, {extra->pieces * piece.dims.size()}}, node.type, extra->fold);
+            for (std::size_t i = 0; i < extra->pieces; ++i) {
+                phase.results.push_back(program.outputs[extra->source + i]);
+                phase.outputs.push_back(static_cast<std::byte*>(places.rows) + i * bytes_in(piece));
+            }
+            own_outputs -= extra->pieces;
             addresses_[place] = places.result;
         } else {
             own_[id] = true;
@@ -54,9 +60,8 @@ SharedEngine::SharedEngine(const Partition& part, backend::Team& team, const Sha
         ++extra;
         ++place;
     }
-    phases_.back().results.assign(
-        program.outputs.begin(),
-        program.outputs.end() - std::ranges::count_if(part.extras, &Partition::Extra::exchanged));
+    phases_.back().results = program.outputs;
+    phases_.back().results.resize(own_outputs);
     for (std::size_t level = phases_.size(); level-- > 0;) {
         phases_[level].engine.emplace(cut(program, level), options,
                                       level + 1 == phases_.size() ? updates : updates.first(0));
