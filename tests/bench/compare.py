@@ -110,6 +110,11 @@ class Sections:
     def layers(self) -> list[Source]:
         return [self._own("layers"), *peer("torch numpy", HERE / "peers/wide.py", "layers")]
 
+    def avx2(self) -> list[Source]:
+        limits = "ATEN_CPU_CAPABILITY=avx2", "ONEDNN_MAX_CPU_ISA=AVX2", "MKL_ENABLE_INSTRUCTIONS=AVX2"
+        limited = printing(["env", *limits, sys.executable, "-B", HERE / "peers/wide.py", "layers"])
+        return [self._own("layers", "avx2"), *([limited] if find_spec("torch") else [])]
+
     def loading(self) -> list[Source]:
         sources = [process("tenon", "start-up", [self._build / "lib/cli/tenon", "--help"], 9)]
         for make in peer("numpy onnx safetensors", HERE / "peers/wide.py", "make-files", self._scratch):
