@@ -98,17 +98,19 @@ private:
         const Value& b = shares_[node.parents.back()];
         if (node.op.is<prim::Sum>() && node.op.as<prim::Sum>().first == 0 && axis_of(node.parents[0]) == 0) {
             const Order order = node.op.as<prim::Sum>().order(policy_, a.dims());
-            if (order.lanes == 1) return exchanged({a}, dims, Fold{order.block, 0});
+            if (order.lanes == 1) return relayed_sum(node, a, order.block);
         }
         if (node.op.is<prim::Conv>() && a.rank() > 3 && axis_of(node.parents[0]) == 0 &&
             axis_of(node.parents[1]) == 0) {
             // The gradient of the weights folds each image, and then the images. Its kernel puts the channels last.
+            // The first rank has no total to wait for, so its images are one part.
             const std::size_t images = a.dims().size(0, a.rank() - 3);
+            const std::size_t run = share_.first == 0 ? images : 1;
             const auto image = [&](const Value& x, std::size_t i) {
-                return dyn::slice(dyn::reshape(x, Dims{images} + x.dims().sub(x.rank() - 3)), 0, i, 1);
+                return dyn::slice(dyn::reshape(x, Dims{images} + x.dims().sub(x.rank() - 3)), 0, i, run);
             };
             std::vector<Value> parts;
-            for (std::size_t i = 0; i < images; ++i)
+            for (std::size_t i = 0; i < images; i += run)
                 parts.push_back(dyn::permute(dyn::apply(node.op, {image(a, i), image(b, i)}), {2, 3, 1, 0}));
             return dyn::permute(exchanged(parts, parts[0].dims(), of_partial_sums), {3, 2, 0, 1});
         }
@@ -120,6 +122,17 @@ private:
             return exchanged({dyn::matmul(left, dyn::reshape(b, {blocks, block, dims[1]}))}, dims, of_partial_sums);
         }
         return {};
+    }
+
+    Value relayed_sum(const Node& node, const Value& own, std::size_t block) {
+        const Dims& dims = node.type.dims;
+        const bool one_run = whole_.nodes[node.parents[0]].type.dims.size() <= block * dims.size();
+        const Value rows = share_.first == 0 && one_run ? dyn::apply(node.op, {own}) : own;
+        if (dims.rank != 3) return exchanged({rows}, dims, Fold{block, 0});
+        // Images lie with their channels last.
+        const Value images =
+            dyn::permute(dyn::reshape(rows, Dims{rows.dims().size() / dims.size()} + dims), {0, 2, 3, 1});
+        return dyn::permute(exchanged({images}, images.dims().sub(1), Fold{block, 0}), {2, 0, 1});
     }
 
     /// Whether each rank's terms of a product, at `terms` a sample, are whole blocks.

@@ -52,7 +52,9 @@ struct ChainKernels {
     Opcode store;
     Opcode spill;  ///< Stores whole vectors.
     Opcode stop;
-    void (*run)(const Instruction* program, std::byte* const* slots, std::size_t rows, std::size_t columns);
+    /// If it `may_repeat` elements, the last vector of a row overlaps the one before.
+    void (*run)(const Instruction* program, std::byte* const* slots, std::size_t rows, std::size_t columns,
+                bool may_repeat);
 };
 
 /// Folds the rows of `in` into one, or each row into one element.

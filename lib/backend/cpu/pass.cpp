@@ -118,7 +118,7 @@ void Pass::run(const Frame& frame, const Region& region, std::byte* head) const 
     for (const Memory& memory : memory_) slots[memory.slot] = locate(frame, memory, region);
     for (const std::size_t slot : spills_) slots[slot] = std::exchange(spill, spill + strip_vectors * vector_bytes_);
     const bool flat = flat_ && region.columns == columns_;
-    chain_->run(program_.data(), slots, flat ? 1 : region.rows, flat ? region.rows * columns_ : region.columns);
+    chain_->run(program_.data(), slots, flat ? 1 : region.rows, flat ? region.rows * columns_ : region.columns, !flat_);
 }
 
 void Pass::charge(Step& step, std::size_t axes) const {
@@ -132,7 +132,7 @@ bool Pass::can_overwrite(BufferId read, BufferId written) const {
     const auto store = std::ranges::find(memory_, written, &Memory::buffer);
     return std::ranges::all_of(memory_, [&](const Memory& load) {
         return load.buffer != read ||
-               (load.last_use < store->first_use && load.view.layout.is_dense() && load.offset == 0);
+               (flat_ && load.last_use < store->first_use && load.view.layout.is_dense() && load.offset == 0);
     });
 }
 

@@ -10,7 +10,8 @@ namespace tenon::prim {
 template <bool Checked = false, std::invocable<std::size_t, std::size_t> Visit>
 constexpr void for_each_index(Span<const int> indices, std::size_t shared_axes, std::size_t length, Visit visit) {
     const std::size_t per_table = indices.dims.size(shared_axes);
-    for (std::size_t row = 0, rows = indices.dims.size(); row < rows; ++row) {
+    for (std::size_t row = 0, rows = indices.dims.size(), table = 0; row < rows; ++row) {
+        if (row == (table + 1) * per_table) ++table;
         const auto index = static_cast<std::size_t>(indices[row]);
         if constexpr (!Checked) {
             if (index >= length) {
@@ -18,7 +19,7 @@ constexpr void for_each_index(Span<const int> indices, std::size_t shared_axes, 
                      std::to_string(length) + " entries");
             }
         }
-        visit(row, row / per_table * length + index);
+        visit(row, table * length + index);
     }
 }
 

@@ -144,7 +144,7 @@ using SingleMachine = Machine<T, std::index_sequence<0>>;
 
 template <class T>
 [[gnu::flatten]] void run_chain(const Instruction* program, std::byte* const* slots, std::size_t rows,
-                                std::size_t columns) {
+                                std::size_t columns, bool may_repeat) {
     constexpr std::size_t lanes = Lanes<T>::count;
     constexpr std::size_t half = strip_vectors / 2;
     for (std::size_t top = 0; top < rows; top += strip_vectors) {
@@ -159,6 +159,7 @@ template <class T>
         }
         for (std::size_t column = rest; column < columns; column += lanes) {
             std::size_t row = top;
+            if (may_repeat && columns >= lanes) column = std::min(column, columns - lanes);
             if (column + lanes <= columns && bottom - top >= half) {
                 (tall ? StripMachine<T>::start : HalfMachine<T>::start)(program, slots, top, column, 1);
                 row += tall ? strip_vectors : half;
