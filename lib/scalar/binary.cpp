@@ -58,8 +58,14 @@ Number<W> algebraic(Operation operation, const Format& format, Rounding rounding
     }
 }
 
+/// MPFR keeps constants and spare integers for each thread, and does not free them when that ends.
+struct CacheOwner {
+    ~CacheOwner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
+};
+
 Number<Big> elementary(Operation operation, const Number<Big>& x, std::int64_t precision) {
     if (x.is_nan()) return x;
+    thread_local const CacheOwner owner;
     boost::multiprecision::mpfr_float_backend<0> holder;
     const mpfr_ptr y = holder.data();  // NOLINT(misc-misplaced-const)
     mpfr_set_prec(y, precision + 2);

@@ -1,3 +1,5 @@
 names = ['allocation', 'plan']
 
-test('simd_symbols', find_program('simd_symbols.sh'), args: simd_libraries, suite: 'backend')
+if get_option('b_sanitize') == 'none'  # a sanitizer keeps functions from being inlined
+  test('simd_symbols', find_program('simd_symbols.sh'), args: simd_libraries, suite: 'backend')
+endif

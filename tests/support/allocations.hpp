@@ -18,7 +18,7 @@ std::size_t allocations_in(const auto& work) {
 
 }  // namespace tenon::test
 
-// The other forms of `new` call these two, and the standard `delete` calls `free`.
+// The other forms of `new` and `delete` call these.
 // NOLINTBEGIN(misc-new-delete-overloads, misc-definitions-in-headers)
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
     ++tenon::test::allocations;
@@ -26,4 +26,10 @@ void* operator new(std::size_t bytes, std::align_val_t alignment) {
     return std::aligned_alloc(unit, (bytes / unit + 1) * unit);
 }
 void* operator new(std::size_t bytes) { return operator new(bytes, std::align_val_t{alignof(std::max_align_t)}); }
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, std::size_t /*bytes*/) noexcept { operator delete(block); }
+void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { operator delete(block); }
+void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
+    operator delete(block);
+}
 // NOLINTEND(misc-new-delete-overloads, misc-definitions-in-headers)
