@@ -1,6 +1,7 @@
 // Gathering rows, and relaying folds.
 #include "train/exchange.hpp"
 
+#include "backend/cpu/kernels.hpp"
 #include "train/memory.hpp"
 
 namespace tenon::train {
@@ -11,10 +12,12 @@ std::span<std::byte> bytes_of(const Array& array) {
 }
 
 template <class T>
-[[gnu::noinline]] void add_to(T* __restrict sums, const T* __restrict terms, std::size_t count) {
-    const std::size_t even = count / 16 * 16;  // g++ -O2 vectorises only a loop with no remainder
-    for (std::size_t i = 0; i < even; ++i) sums[i] += terms[i];
-    for (std::size_t i = even; i < count; ++i) sums[i] += terms[i];
+void add_to(T* sums, const T* terms, std::size_t count) {
+    static const backend::cpu::Target& target = backend::cpu::find_target("");
+    const auto row = [&](const T* first) {
+        return backend::cpu::Tile{reinterpret_cast<std::byte*>(const_cast<T*>(first)), count, 1};
+    };
+    (std::same_as<T, float> ? target.binary32 : target.binary64).accumulate(row(sums), row(terms), 1, count);
 }
 
 }  // namespace
@@ -44,17 +47,22 @@ void Exchange::add_rows(const Relay& relay, std::span<T> sums) const {
     const std::size_t width = relay.width;
     const std::size_t count = relay.rows.size() / width;
     const std::size_t first = count * share_.first / share_.size();
-    T* run = sums.data();
-    T* total = run + width;
-    const T* row = relay.rows.data<T>();
-    for (std::size_t i = first; i < first + count; ++i, row += width) {
-        if (i % relay.fold.block == 0) {
-            if (i > 0) i == relay.fold.block ? void(std::copy_n(run, width, total)) : add_to(total, run, width);
-            std::fill_n(run, width, static_cast<T>(relay.fold.start));
+    constexpr std::size_t band = 4096;  // of columns, whose sums stay in the first-level cache
+    for (std::size_t column = 0; column < width; column += band) {
+        const std::size_t columns = std::min(band, width - column);
+        T* run = sums.data() + column;
+        const T* row = relay.rows.data<T>() + column;
+        for (std::size_t i = first; i < first + count; ++i, row += width) {
+            if (i % relay.fold.block == 0) {
+                if (i > 0)
+                    i == relay.fold.block ? void(std::copy_n(run, columns, run + width))
+                                          : add_to(run + width, run, columns);
+                std::fill_n(run, columns, static_cast<T>(relay.fold.start));
+            }
+            add_to(run, row, columns);
         }
-        add_to(run, row, width);
+        if (share_.last == share_.count && sums.size() > width) add_to(run, run + width, columns);
     }
-    if (share_.last == share_.count && sums.size() > width) add_to(run, total, width);
 }
 
 void Exchange::run() {
