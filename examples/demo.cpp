@@ -5,21 +5,12 @@
 #include <tenon/tenon.hpp>
 
 #include "fashion_mnist.hpp"
+#include "robust_net.hpp"
 
 using namespace tenon;
+using example::tenth;
 
 namespace {
-
-constexpr nn::ConvLayerOptions halving{.stride = 2, .padding = 1};
-constexpr nn::Sequential net{nn::Conv2d<1, 16, 4, halving>{},
-                             nn::ReLU{},
-                             nn::Conv2d<16, 32, 4, halving>{},
-                             nn::ReLU{},
-                             nn::Flatten{},
-                             nn::Linear<1568, 100>{},
-                             nn::ReLU{},
-                             nn::Linear<100, 10>{}};
-constexpr verify::Perturbation tenth{.epsilon = 0.1, .least = 0, .most = 1};
 
 /// Runs one stage, and prints how long it took.
 auto stage(const char* name, const auto& work) {
@@ -36,7 +27,7 @@ double percent(std::size_t part, std::size_t whole) {
 }
 
 void run(const std::string& stem, const std::string& images) {
-    const auto model = nn::build<float, 1, 28, 28>(net, 2026);
+    const auto model = nn::build<float, 1, 28, 28>(example::robust_net, 2026);
     std::cout << model.summary() << '\n';
     const auto sets = stage("load", [&] {
         return std::array{example::fashion_mnist(images, "train"), example::fashion_mnist(images, "t10k")};

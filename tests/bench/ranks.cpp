@@ -1,24 +1,13 @@
 // One Adam step of the CNN of train_step.cpp on one thread a rank, alone or under mpirun.
 #include <chrono>
 #include <iostream>
-#include <tenon/tenon.hpp>
 
-using namespace tenon;
-using namespace tenon::nn;
+#include "workloads.hpp"
+
+using namespace bench;
 
 int main() {
-    constexpr auto cnn = Sequential{Conv2d<1, 16, 3, {.padding = 1}>{},
-                                    ReLU{},
-                                    MaxPool2d<2>{},
-                                    Conv2d<16, 32, 3, {.padding = 1}>{},
-                                    ReLU{},
-                                    MaxPool2d<2>{},
-                                    Flatten{},
-                                    Linear<1568, 128>{},
-                                    ReLU{},
-                                    Linear<128, 10>{}};
-    const auto batch = data::from_tensors(init::uniform<Tensor<float, 64, 1, 28, 28>>(2, -1, 1),
-                                          Tensor<int, 64>::generate([](std::size_t i) { return i % 10; }));
+    const auto batch = data::from_tensors(noise<64, 1, 28, 28>(2), labels<64>());
     std::vector<double> times;
     auto last = std::chrono::steady_clock::now();
     const auto log = [&](const train::Step& /*step*/) {

@@ -1,22 +1,12 @@
 // One Adam step of the workloads of the peers' train.py. Prints: tenon workload microseconds.
 #include <chrono>
 #include <iostream>
-#include <tenon/tenon.hpp>
 
-using namespace tenon;
-using namespace tenon::nn;
+#include "workloads.hpp"
+
+using namespace bench;
 
 namespace {
-
-template <std::size_t... Lengths>
-auto noise(std::uint64_t seed) {
-    return init::uniform<Tensor<float, Lengths...>>(seed, -1, 1);
-}
-
-template <std::size_t Count>
-auto labels() {
-    return Tensor<int, Count>::generate([](std::size_t i) { return i % 10; });
-}
 
 /// The median of three whole runs, each with its compilation, divided by the steps.
 void time_steps(const char* name, const auto& model, auto objective, const auto& dataset, std::size_t steps) {
@@ -40,16 +30,6 @@ int main() {
     time_steps("mlp", build<float, 784>(mlp, 1), loss::CrossEntropy{},
                data::from_tensors(noise<128, 784>(2), labels<128>()), 2000);
 
-    constexpr auto cnn = Sequential{Conv2d<1, 16, 3, {.padding = 1}>{},
-                                    ReLU{},
-                                    MaxPool2d<2>{},
-                                    Conv2d<16, 32, 3, {.padding = 1}>{},
-                                    ReLU{},
-                                    MaxPool2d<2>{},
-                                    Flatten{},
-                                    Linear<1568, 128>{},
-                                    ReLU{},
-                                    Linear<128, 10>{}};
     time_steps("cnn", build<float, 1, 28, 28>(cnn, 1), loss::CrossEntropy{},
                data::from_tensors(noise<64, 1, 28, 28>(2), labels<64>()), 500);
 

@@ -5,6 +5,7 @@
 
 #include "tenon/files/bytes.hpp"
 #include "verify/digest.hpp"
+#include "verify/proof/goal.hpp"
 
 namespace tenon::verify {
 namespace {
@@ -28,8 +29,7 @@ Proof blank_proof(const Program& program, const Property& property) {
         std::string cases;
         for (const std::vector<Constraint>& constraints : region.cases) {
             for (const Constraint& constraint : constraints) {
-                for (const Term& term : constraint.terms)
-                    cases += fmt::format("{} {}{} ", term.coefficient.exact, term.output ? 'Y' : 'X', term.index);
+                cases += sum_text(constraint);
                 cases += fmt::format("{} {};", constraint.strict ? "<" : "<=", constraint.limit.exact);
             }
             cases += '\n';

@@ -49,6 +49,13 @@ Ends coefficients(const std::vector<const Constraint*>& rows, bool output, std::
 
 }  // namespace
 
+std::string sum_text(const Constraint& constraint) {
+    std::string text;
+    for (const Term& term : constraint.terms)
+        text += fmt::format("{} {}{} ", term.coefficient.exact, term.output ? 'Y' : 'X', term.index);
+    return text;
+}
+
 Goal::Goal(const Program& program, const Property& of) : property{&of} {
     const std::size_t inputs = program.nodes[program.inputs[0]].type.dims.size();
     const std::size_t outputs = program.nodes[program.outputs[0]].type.dims.size();
@@ -59,14 +66,13 @@ Goal::Goal(const Program& program, const Property& of) : property{&of} {
     std::unordered_map<std::string, std::uint32_t> places;
     std::vector<const Constraint*> sums;
     const auto add = [&](Case& limits, const Constraint& constraint) {
-        std::string key;
         for (const Term& term : constraint.terms) {
             if (term.index >= (term.output ? outputs : inputs))
                 fail("a constraint names a variable that the network lacks");
-            key += fmt::format("{} {}{} ", term.coefficient.exact, term.output ? 'Y' : 'X', term.index);
         }
         // The box stands for a strict bound on one input.
         if ((constraint.terms.size() == 1 && !constraint.terms[0].output) || std::isinf(constraint.limit.above)) return;
+        const std::string key = sum_text(constraint);
         const auto [place, fresh] = places.try_emplace(key, rows.size());
         if (fresh) {
             rows.push_back(key);

@@ -21,6 +21,9 @@ struct Limit {
 
 using Case = std::vector<Limit>;
 
+/// A constraint's terms, exactly. The digest in a stored proof depends on this spelling.
+std::string sum_text(const Constraint& constraint);
+
 struct Goal {
     const Property* property;
     linear::Combinations combinations;
