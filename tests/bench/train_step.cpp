@@ -2,6 +2,7 @@
 #include <chrono>
 #include <iostream>
 
+#include "timing.hpp"
 #include "workloads.hpp"
 
 using namespace bench;
@@ -10,6 +11,7 @@ namespace {
 
 /// The median of three whole runs, each with its compilation, divided by the steps.
 void time_steps(const char* name, const auto& model, auto objective, const auto& dataset, std::size_t steps) {
+    if (!wanted(name)) return;
     const Trainer trainer{model, objective, optim::Adam{.lr = 1e-4}};
     std::array<double, 3> times{};
     for (double& time : times) {

@@ -30,12 +30,9 @@ struct Access {
     std::array<std::size_t, 2> steps{};  ///< Between the vectors of a strip: along a row, and down a column.
 };
 
-/// The code of an instruction for a strip, for half of one, and for one vector. Only the kernels know its type.
-struct Opcode {
-    void (*strip)();
-    void (*half)();
-    void (*single)();
-};
+/// The code of an instruction for a strip along a row, for one down a column, for half of either, and for one vector.
+/// Only the kernels know its type.
+using Opcode = std::array<void (*)(), 4>;
 
 struct Instruction {
     Opcode opcode;
@@ -47,11 +44,11 @@ struct Instruction {
 using Opcodes = std::array<std::array<Opcode, 4>, 3>;
 
 struct ChainKernels {
-    const Opcodes* functions;    ///< In the order of `prim::Functions`.
+    const Opcodes* functions;    ///< In the order of `prim::Functions`, and then of `Compounds`.
     std::array<Opcode, 2> load;  ///< The second is for a value that is constant along a row.
     Opcode store;
-    Opcode spill;  ///< Stores whole vectors.
-    Opcode stop;
+    Opcode spill;   ///< Stores whole vectors.
+    Opcode finish;  ///< Stores, and ends the program.
     /// If it `may_repeat` elements, the last vector of a row overlaps the one before.
     void (*run)(const Instruction* program, std::byte* const* slots, std::size_t rows, std::size_t columns,
                 bool may_repeat);

@@ -38,16 +38,17 @@ Pass::Pass(const Kernels& kernels, const Terms& terms, std::size_t head_stride)
       columns_{terms.columns()},
       elements_{terms.dims.size()},
       head_stride_{head_stride} {
-    const std::vector<std::size_t> last_read = last_reads(terms.list);
-    std::vector<Access> homes(terms.list.size());
+    const std::vector<Term> list = with_compounds(terms.list);
+    const std::vector<std::size_t> last_read = last_reads(list);
+    std::vector<Access> homes(list.size());
     std::vector<Access> free;
     std::optional<std::size_t> held;
     const auto is_uniform = [&](const Access& access) {
         return access.column_stride == 0 && access.steps[0] == 0 ? 1U : 0U;
     };
 
-    for (std::size_t i = 0; i < terms.list.size(); ++i) {
-        const Term& term = terms.list[i];
+    for (std::size_t i = 0; i < list.size(); ++i) {
+        const Term& term = list[i];
         if (!term.function) {
             const std::optional<View>& view = term.load ? term.load : term.store;
             homes[i] = view ? memory_access(*view, !term.load, terms.column_axis) : matrix_access(head_stride, 1);
@@ -62,7 +63,7 @@ Pass::Pass(const Kernels& kernels, const Terms& terms, std::size_t head_stride)
         std::size_t uniform = 0;
         for (std::size_t j = 0; j < term.operands.size(); ++j) {
             const std::size_t operand = term.operands[j];
-            const bool spilt = terms.list[operand].function && !terms.list[operand].store;
+            const bool spilt = list[operand].function && !list[operand].store;
             if (spilt && last_read[operand] == i &&
                 std::ranges::find(free, homes[operand].slot, &Access::slot) == free.end())
                 free.push_back(homes[operand]);
@@ -76,7 +77,7 @@ Pass::Pass(const Kernels& kernels, const Terms& terms, std::size_t head_stride)
         homes[i] = term.store ? memory_access(*term.store, true, terms.column_axis) : spill_access(free);
         append(term.store ? chain_->store : chain_->spill, {&homes[i], 1});
     }
-    if (!program_.empty()) append(chain_->stop, {});
+    if (!program_.empty()) program_.back().opcode = chain_->finish;  // nothing would use a last term that is not stored
 }
 
 Access Pass::matrix_access(std::size_t row_stride, std::size_t column_stride) {

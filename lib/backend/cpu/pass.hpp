@@ -29,6 +29,9 @@ struct Terms {
     std::size_t columns() const { return dims.size(column_axis); }
 };
 
+/// The same chain, with `Compounds` in place of the pairs of terms that they stand for.
+std::vector<Term> with_compounds(std::vector<Term> terms);
+
 /// Part of one matrix of a pass.
 struct Region {
     std::size_t matrix;

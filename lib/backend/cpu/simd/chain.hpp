@@ -8,27 +8,38 @@
 
 namespace tenon::backend::cpu::HWY_NAMESPACE {
 
+/// How the vectors of the accumulator lie. It indexes an `Opcode`.
+enum class Form : std::uint8_t { row, column, half, single };
+
+constexpr std::size_t vectors_in(Form form) {
+    return form == Form::single ? 1 : form == Form::half ? strip_vectors / 2 : strip_vectors;
+}
+
 /// The vectors of one operand under the accumulator, one after another.
-template <class T, bool Whole>
+template <class T, Form F>
 class Walk {
 public:
     using V = Lanes<T>;
 
-    Walk(std::byte* first, std::size_t step, std::size_t lanes) : at_{first}, step_{step}, lanes_{lanes} {}
+    /// The `extent` of half a strip indexes `Access::steps`. That of one vector counts its lanes.
+    Walk(std::byte* first, const Access& access, std::size_t extent)
+        : at_{first},
+          step_{F == Form::row      ? sizeof(V)
+                : F == Form::single ? 0
+                                    : access.steps[F == Form::half ? extent : 1]},
+          lanes_{F == Form::single ? extent : V::count} {}
 
     template <bool Uniform>
     V load() {
-        const T* from = next();
-        return Uniform ? V{*from} : Whole ? V::load(from) : V::load(from, lanes_);
+        if (Uniform) return V{F == Form::row ? *reinterpret_cast<const T*>(at_) : *next()};
+        return F == Form::single ? V::load(next(), lanes_) : V::load(next());
     }
-    void store(V value, bool whole) {
-        T* to = next();
-        Whole || whole || lanes_ == V::count ? value.store(to) : value.store(to, lanes_);
-    }
+    void store(V value, bool whole) { whole || lanes_ == V::count ? value.store(next()) : value.store(next(), lanes_); }
 
 private:
     T* next() {
-        if constexpr (Whole) asm volatile("" : "+r"(at_) : : "memory");  // one register serves all addresses
+        if constexpr (F == Form::column || F == Form::half)
+            asm volatile("" : "+r"(at_) : : "memory");  // one register serves all addresses
         return reinterpret_cast<T*>(std::exchange(at_, at_ + step_));
     }
 
@@ -95,38 +106,32 @@ private:
     }
 };
 
-struct Stop {};
+struct Finish : Store<false> {};
 
-template <class T, class Vectors>
+template <class T, Form F, class Vectors = std::make_index_sequence<vectors_in(F)>>
 struct Machine;
 
-template <class T, std::size_t... I>
-struct Machine<T, std::index_sequence<I...>> {
+template <class T, Form F, std::size_t... I>
+struct Machine<T, F, std::index_sequence<I...>> {
     template <std::size_t>
     using Register = Lanes<T>;
 
-    /// A strip's `extent` indexes `Access::steps`. That of one vector counts its lanes.
     template <class Operation>
     [[gnu::flatten]] static void execute(const Instruction* instruction, std::byte* const* slots, std::size_t row,
                                          std::size_t column, std::size_t extent, Register<I>... registers) {
-        if constexpr (!std::same_as<Operation, Stop>) {
-            const auto walk = [=](const Access& access) {
-                constexpr bool whole = sizeof...(I) > 1;
-                return Walk<T, whole>{slots[access.slot] + row * access.row_stride + column * access.column_stride,
-                                      whole ? access.steps[extent] : 0, extent};
-            };
-            Operation::apply(walk(instruction->operands[0]), walk(instruction->operands[1]), registers...);
+        const auto walk = [=](const Access& access) {
+            return Walk<T, F>{slots[access.slot] + row * access.row_stride + column * access.column_stride, access,
+                              extent};
+        };
+        Operation::apply(walk(instruction->operands[0]), walk(instruction->operands[1]), registers...);
+        if constexpr (!std::same_as<Operation, Finish>)
             code_of(instruction + 1)(instruction + 1, slots, row, column, extent, registers...);
-        }
     }
 
     static auto code_of(const Instruction* instruction) {
         using Code =
             void (*)(const Instruction*, std::byte* const*, std::size_t, std::size_t, std::size_t, Register<I>...);
-        const Opcode& opcode = instruction->opcode;
-        return reinterpret_cast<Code>(sizeof...(I) == 1              ? opcode.single
-                                      : sizeof...(I) < strip_vectors ? opcode.half
-                                                                     : opcode.strip);
+        return reinterpret_cast<Code>(std::get<static_cast<std::size_t>(F)>(instruction->opcode));
     }
 
     static void start(const Instruction* program, std::byte* const* slots, std::size_t row, std::size_t column,
@@ -134,13 +139,6 @@ struct Machine<T, std::index_sequence<I...>> {
         code_of(program)(program, slots, row, column, extent, Register<I>{T{}}...);
     }
 };
-
-template <class T>
-using StripMachine = Machine<T, std::make_index_sequence<strip_vectors>>;
-template <class T>
-using HalfMachine = Machine<T, std::make_index_sequence<strip_vectors / 2>>;
-template <class T>
-using SingleMachine = Machine<T, std::index_sequence<0>>;
 
 template <class T>
 [[gnu::flatten]] void run_chain(const Instruction* program, std::byte* const* slots, std::size_t rows,
@@ -154,27 +152,29 @@ template <class T>
         for (std::size_t row = top; rest > 0 && row < bottom; ++row) {
             std::size_t column = 0;
             for (; column + strip_vectors * lanes <= rest; column += strip_vectors * lanes)
-                StripMachine<T>::start(program, slots, row, column, 0);
-            if (column < rest) HalfMachine<T>::start(program, slots, row, column, 0);
+                Machine<T, Form::row>::start(program, slots, row, column, 0);
+            if (column < rest) Machine<T, Form::half>::start(program, slots, row, column, 0);
         }
         for (std::size_t column = rest; column < columns; column += lanes) {
             std::size_t row = top;
             if (may_repeat && columns >= lanes) column = std::min(column, columns - lanes);
             if (column + lanes <= columns && bottom - top >= half) {
-                (tall ? StripMachine<T>::start : HalfMachine<T>::start)(program, slots, top, column, 1);
+                (tall ? Machine<T, Form::column>::start : Machine<T, Form::half>::start)(program, slots, top, column,
+                                                                                         1);
                 row += tall ? strip_vectors : half;
             }
             for (; row < bottom; ++row)
-                SingleMachine<T>::start(program, slots, row, column, std::min(lanes, columns - column));
+                Machine<T, Form::single>::start(program, slots, row, column, std::min(lanes, columns - column));
         }
     }
 }
 
 template <class T, class Operation>
 Opcode opcode_of() {
-    return {reinterpret_cast<void (*)()>(StripMachine<T>::template execute<Operation>),
-            reinterpret_cast<void (*)()>(HalfMachine<T>::template execute<Operation>),
-            reinterpret_cast<void (*)()>(SingleMachine<T>::template execute<Operation>)};
+    return {reinterpret_cast<void (*)()>(Machine<T, Form::row>::template execute<Operation>),
+            reinterpret_cast<void (*)()>(Machine<T, Form::column>::template execute<Operation>),
+            reinterpret_cast<void (*)()>(Machine<T, Form::half>::template execute<Operation>),
+            reinterpret_cast<void (*)()>(Machine<T, Form::single>::template execute<Operation>)};
 }
 
 template <class T, class P>

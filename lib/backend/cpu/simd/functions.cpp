@@ -1,14 +1,13 @@
 // The instructions of elementwise chains for one instruction set. Like target.cpp, it is compiled once for each.
-#include "tenon/ops/functions.hpp"
-
+#include "backend/cpu/compounds.hpp"
 #include "backend/cpu/simd/chain.hpp"
 
 namespace tenon::backend::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class T, class... Ps>
-const Opcodes* opcodes(prim::List<Ps...> /*functions*/) {
-    static const Opcodes all[]{opcodes_of<T, Ps>()...};
+template <class T, class... Ps, class... Cs>
+const Opcodes* opcodes(prim::List<Ps...> /*functions*/, std::tuple<Cs...> /*compounds*/) {
+    static const Opcodes all[]{opcodes_of<T, Ps>()..., opcodes_of<T, Cs>()...};
     return all;
 }
 
@@ -16,10 +15,12 @@ const Opcodes* opcodes(prim::List<Ps...> /*functions*/) {
 
 template <class T>
 const ChainKernels& chain_kernels() {
-    static const ChainKernels kernels{
-        opcodes<T>(prim::Functions{}), {opcode_of<T, Load<false>>(), opcode_of<T, Load<true>>()},
-        opcode_of<T, Store<false>>(),  opcode_of<T, Store<true>>(),
-        opcode_of<T, Stop>(),          run_chain<T>};
+    static const ChainKernels kernels{opcodes<T>(prim::Functions{}, Compounds{}),
+                                      {opcode_of<T, Load<false>>(), opcode_of<T, Load<true>>()},
+                                      opcode_of<T, Store<false>>(),
+                                      opcode_of<T, Store<true>>(),
+                                      opcode_of<T, Finish>(),
+                                      run_chain<T>};
     return kernels;
 }
 
