@@ -18,6 +18,7 @@ lib_sources += files(
   'cpu/spatial.cpp',
   'cpu/stages.cpp',
   'cpu/unfolding_conv.cpp',
+  'cpu/waves.cpp',
   'executable.cpp',
   'profile.cpp',
   'shared_plan.cpp',

@@ -4,6 +4,7 @@
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/planner.hpp"
 #include "backend/cpu/stages.hpp"
+#include "backend/cpu/waves.hpp"
 #include "files/pages.hpp"
 #include "tenon/ir/passes.hpp"
 
@@ -12,13 +13,6 @@ namespace {
 
 /// A core that strides through its scratch space fetches this far beyond it, and must not take another's lines.
 constexpr std::size_t scratch_gap = std::size_t{256} << 10;
-
-/// A few for each thread, so that one that is held up can be helped.
-std::size_t tasks_of(const Step& step, std::size_t threads) {
-    if (threads == 1 || step.cycles < parallel_cycles) return 1;
-    const std::size_t each = std::clamp<std::size_t>(step.cycles / (8 * parallel_cycles * threads), 1, 4);
-    return std::min(divide_up(step.units, step.grain), each * threads);
-}
 
 /// Zeroed memory, in large pages if it fills one.
 std::shared_ptr<std::byte> working_memory(std::size_t bytes) {
@@ -40,9 +34,8 @@ Runner::Runner(const Program& program, const Options& options, std::span<const U
     schedule_ = Planner{simplified, options.profile, *target_, threads}.plan();
     join_stages(schedule_, threads);
     protect_updates(schedule_, updates);
-    for (const auto& step : schedule_.steps) {
-        if (tasks_.emplace_back(tasks_of(*step, threads)) > 1 && !pool_) pool_ = std::make_shared<Pool>(threads);
-    }
+    form_waves(schedule_, threads, updates);
+    if (!pool_ && std::ranges::any_of(schedule_.steps, &Step::shared)) pool_ = std::make_shared<Pool>(threads);
     place_buffers();
 }
 
@@ -65,19 +58,13 @@ void Runner::run(std::span<const void* const> inputs, std::span<void* const> out
         addresses_[schedule_.outputs[i]] = static_cast<std::byte*>(outputs[i]);
 
     const Frame own = frame(0);
-    for (std::size_t i = 0; i < tasks_.size(); ++i) {
-        const Step& step = *schedule_.steps[i];
-        const std::size_t tasks = tasks_[i];
-        if (tasks <= 1) {
-            step.run(own, 0, step.units);
-            continue;
+    for (const auto& step : schedule_.steps) {
+        if (step->shared) {
+            pool_->run(step->units,
+                       [&](std::size_t task, std::size_t thread) { step->run(frame(thread), task, task + 1); });
+        } else {
+            step->run(own, 0, step->units);
         }
-        const std::size_t grains = divide_up(step.units, step.grain);
-        const auto cut = [&](std::size_t task) {
-            return std::min(divide_up(grains * task, tasks) * step.grain, step.units);
-        };
-        pool_->run(tasks,
-                   [&](std::size_t task, std::size_t thread) { step.run(frame(thread), cut(task), cut(task + 1)); });
     }
 }
 

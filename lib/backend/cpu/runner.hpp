@@ -29,7 +29,6 @@ private:
 
     const Target* target_;
     Schedule schedule_;
-    std::vector<std::size_t> tasks_;  ///< Of each step.
     std::shared_ptr<Pool> pool_;
 
     std::shared_ptr<std::byte> memory_;  ///< Each thread's scratch space, and then the arena.

@@ -59,6 +59,7 @@ public:
     std::size_t units = 1;
     std::size_t grain = 1;   ///< Threads are best given multiples of this many units.
     std::size_t cycles = 0;  ///< A rough cost, which decides whether threads are worth waking.
+    bool shared = false;     ///< Whether each unit is a task for the threads.
     std::size_t scratch_bytes = 0;
     std::vector<Use> reads;
     std::vector<Use> writes;
