@@ -14,6 +14,7 @@ lib_sources += files(
   'cpu/pool.cpp',
   'cpu/product_step.cpp',
   'cpu/reduce_step.cpp',
+  'cpu/reductions.cpp',
   'cpu/runner.cpp',
   'cpu/spatial.cpp',
   'cpu/stages.cpp',

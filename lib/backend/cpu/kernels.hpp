@@ -54,8 +54,15 @@ struct ChainKernels {
                 bool may_repeat);
 };
 
+/// Rows that lie `stride` elements apart, and the second operand of the reductions that have one.
+struct Folded {
+    const std::byte* first;
+    const std::byte* second;
+    std::size_t stride;
+};
+
 /// Folds the rows of `in` into one, or each row into one element.
-using ReduceKernel = void (*)(std::byte* out, const Tile& in, std::size_t rows, std::size_t columns);
+using ReduceKernel = void (*)(std::byte* out, const Folded& in, std::size_t rows, std::size_t columns);
 
 /// The orders are those of `Policy::checked_cpu()`.
 struct Reducer {
@@ -110,6 +117,8 @@ struct Kernels {
     MoveKernel accumulate;  ///< to += from.
     Reducer sum;
     Reducer amax;
+    Reducer dot;                      ///< The sum of rounded products. The second operand lies as the first does.
+    ReduceKernel squared_deviations;  ///< Their sum along each row, from a second operand with one element a row.
 
     ProductKernel product;
     /// The same bits for one row, a finite b and the default blocks. It skips the terms whose a is zero.

@@ -54,9 +54,13 @@ Planner::Planner(const Program& program, const Profile& profile, const Target& t
       uses_{program.use_counts()},
       constant_(program.nodes.size()),
       views_(program.nodes.size()),
-      chain_of_(program.nodes.size()) {
+      chain_of_(program.nodes.size()),
+      awaits_sum_(program.nodes.size()) {
     for (const Node& node : program.nodes) {
         if (node.op.is<prim::Matmul>()) ++products_[{node.parents[1], node.op.as<prim::Matmul>().transposed}];
+        if (!node.op.is<prim::Sum>() || choose_kernel(node, profile) != Kernel::reduction) continue;
+        const NodeId terms = node.parents[0];
+        awaits_sum_[terms] = uses_[terms] == 1 && program.nodes[terms].op.is<prim::Mul, prim::Square>();
     }
 }
 
@@ -79,7 +83,7 @@ void Planner::visit(NodeId id) {
         case Kernel::reference: return place_reference(id);
         case Kernel::view: return place_view(id);
         case Kernel::copy: return place_copy(id);
-        case Kernel::map: return join(id);
+        case Kernel::map: return awaits_sum_[id] ? void() : join(id);
         case Kernel::product: return open_product(id);
         case Kernel::convolution: return place_convolution(id);
         case Kernel::reduction: return place_reduction(id);
@@ -149,60 +153,6 @@ void Planner::place_indexing(NodeId id) {
     const View from = dense(node.parents[0]);
     emit(index_step(kernels(id), {scatters, rows, picks, table.size(0, axis), table.size(axis + 1)}, from,
                     views_[id].emplace(allocate(id)), threads_));
-}
-
-void Planner::place_reduction(NodeId id) {
-    const Node& node = program_->nodes[id];
-    const bool sums = node.op.is<prim::Sum>();
-    const auto axes_of = [](const auto& primitive) { return std::pair{primitive.first, primitive.last}; };
-    const auto [first, last] = sums ? axes_of(node.op.as<prim::Sum>()) : axes_of(node.op.as<prim::Amax>());
-    const Dims& dims = program_->nodes[node.parents[0]].type.dims;
-    const bool in_lanes = dims.size(last) == 1;
-
-    // The reduced axes are kept together, and innermost only if the order is the one in lanes.
-    const Dims own = order_of(view(node.parents[0]).layout);
-    Dims order;
-    Dims kept;
-    std::size_t outer = 1;
-    for (const std::size_t axis : own) {
-        if (axis == first) {
-            outer = permuted(Layout::dense(dims), order).dims.size(0, order.rank);
-            order = order + Dims::iota(last).sub(first);
-        } else if (axis < first || axis >= last) {
-            order.push_back(axis);
-            kept.push_back(axis < first ? axis : axis - (last - first));
-        }
-    }
-    if (!in_lanes && outer == node.type.dims.size()) {
-        order = Dims::iota(dims.rank);
-        kept = Dims::iota(kept.rank);
-        outer = dims.size(0, first);
-    }
-    const View in = arranged(node.parents[0], order);
-    const Layout folded =
-        Layout::dense({outer, dims.size(first, last), node.type.dims.size() / outer}, in.layout.offset);
-    views_[id] = allocate(id, dense_in(node.type.dims, kept));
-    fold(id, in.with(folded), in_lanes);
-}
-
-void Planner::fold(NodeId id, const View& in, bool in_lanes) {
-    const Kernels& own = kernels(id);
-    const Reducer& reducer = program_->nodes[id].op.is<prim::Sum>() ? own.sum : own.amax;
-    const Dims dims = in.layout.dims;
-    const bool along_rows = dims[2] == 1;
-    const ReduceKernel kernel = along_rows ? reducer.along_rows
-                                : in_lanes ? reducer.down_columns_in_lanes
-                                           : reducer.down_columns;
-    const std::size_t block = (in_lanes ? profile_.policy.along : profile_.policy.across).block;
-    const BufferId out = views_[id].value().buffer;
-    const bool few_results = dims[0] * divide_up(dims[2], own.panel) < 2 * threads_;
-    if (threads_ == 1 || !few_results || dims[1] <= block || dims.size() < 8 * parallel_cycles)
-        return emit(reduce_step(own, kernel, along_rows, in, dims[1], out));
-
-    // Threads share the blocks of the order. No sum of one is -0, so the zero that begins their fold changes nothing.
-    const View blocks = allocate(id, Layout::dense(dims.with(1, divide_up(dims[1], block))));
-    emit(reduce_step(own, kernel, along_rows, in, block, blocks.buffer));
-    emit(reduce_step(own, reducer.down_columns_in_order, false, blocks, blocks.layout.dims[1], out));
 }
 
 void Planner::place_reference(NodeId id) {

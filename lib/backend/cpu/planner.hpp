@@ -33,9 +33,6 @@ private:
     void place_view(NodeId id);
     void place_copy(NodeId id);
     void place_indexing(NodeId id);
-    void place_reduction(NodeId id);
-    /// Folds the middle axis of `in` into the node's buffer.
-    void fold(NodeId id, const View& in, bool in_lanes);
     void place_reference(NodeId id);
     BufferId place_output(NodeId id);
 
@@ -68,6 +65,15 @@ private:
     /// `matrices` of the node's value, packed unless the kernel can read them as they are, or they are read `once`.
     Right right_operand(NodeId id, const View& matrices, bool once = false);
 
+    // reductions.cpp.
+    void place_reduction(NodeId id);
+    /// Places the sum of each row's squared deviations from a value of its own, if the node is that.
+    bool place_deviations(NodeId id);
+    /// The factors of a product that a sum can take as they are; or else the node itself.
+    std::vector<NodeId> factors_of(NodeId id);
+    /// Folds the middle axis of `in` into the node's buffer.
+    void fold(NodeId id, std::span<const View> in, bool in_lanes);
+
     // spatial.cpp: convolutions and windows.
     void place_convolution(NodeId id);
     void place_unfolding(NodeId id, const prim::Conv& conv);
@@ -89,6 +95,7 @@ private:
     std::vector<bool> constant_;
     std::vector<std::optional<View>> views_;
     std::vector<std::optional<std::size_t>> chain_of_;
+    std::vector<bool> awaits_sum_;  ///< A product that only a sum reads is placed when that is.
     std::vector<Chain> chains_;
 
     // Copies of a node's value that later nodes may share.

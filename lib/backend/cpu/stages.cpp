@@ -15,6 +15,7 @@ namespace {
 /// in the first.
 constexpr std::size_t shared_budget = std::size_t{600} << 10;
 constexpr std::size_t slice_budget = std::size_t{16} << 10;
+constexpr std::size_t least_rows = 32;
 
 /// How far ahead a stage looks for more steps. It keeps planning linear in the size of the graph.
 constexpr std::size_t lookahead = 64;
@@ -29,6 +30,7 @@ public:
         units = parts;
         std::map<BufferId, std::size_t> inner_readers;
         std::size_t largest = 0;
+        std::size_t coarsest = 1;
         for (const auto& step : steps_) {
             for (const Use& use : step->reads) {
                 const auto inner = inner_readers.find(use.buffer);
@@ -42,7 +44,15 @@ public:
             scratch_bytes = std::max(scratch_bytes, round_up(step->scratch_bytes, line_bytes));
         }
         grain = divide_up(units, round_up(divide_up(largest, slice_budget), threads));
+        // Few rows at a time cost more in calls than the first-level cache saves.
+        const std::size_t few = std::min(least_rows, units / (4 * threads));
+        grain = std::max(grain, std::min(few, 8 * slice_budget * units / largest));
         if (units >= 16 * strip_vectors * threads) grain = round_up(grain, strip_vectors);
+        // Where the units are elements, a slice should not cut the rows of a step.
+        for (const auto& step : steps_) {
+            if (step->units == units && step->grain * threads <= units) coarsest = std::max(coarsest, step->grain);
+        }
+        if (coarsest <= grain) grain = grain / coarsest * coarsest;
 
         std::map<BufferId, std::size_t> sizes;
         for (const auto& [buffer, count] : inner_readers) {

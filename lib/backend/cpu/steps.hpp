@@ -72,10 +72,11 @@ struct Transfer {
 /// Makes the transfers in order. All have one rank.
 std::unique_ptr<Step> move_step(const Kernels& kernels, std::span<const Transfer> transfers, const View& to);
 
-/// Folds the middle axis of a row-major [outer, count, inner].
+/// Folds the middle axis of a row-major [outer, count, inner]. A second view is of that shape too, or
+/// else has one element for each result.
 /// Each `run` of terms gives a result of its own, as [outer, runs, inner].
-std::unique_ptr<Step> reduce_step(const Kernels& kernels, ReduceKernel kernel, bool along_rows, const View& in,
-                                  std::size_t run, BufferId out);
+std::unique_ptr<Step> reduce_step(const Kernels& kernels, ReduceKernel kernel, bool along_rows,
+                                  std::span<const View> in, std::size_t run, BufferId out);
 
 /// Checks row-major indices, and writes the row that each names among those of all tables.
 std::unique_ptr<Step> rows_step(const View& indices, std::size_t shared_axes, std::size_t length, BufferId rows);

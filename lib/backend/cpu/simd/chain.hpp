@@ -32,11 +32,19 @@ public:
     template <bool Uniform>
     V load() {
         if (Uniform) return V{F == Form::row ? *reinterpret_cast<const T*>(at_) : *next()};
+        fetch_ahead();
         return F == Form::single ? V::load(next(), lanes_) : V::load(next());
     }
-    void store(V value, bool whole) { whole || lanes_ == V::count ? value.store(next()) : value.store(next(), lanes_); }
+    void store(V value, bool whole) {
+        if (!whole) fetch_ahead();
+        whole || lanes_ == V::count ? value.store(next()) : value.store(next(), lanes_);
+    }
 
 private:
+    /// The processor does not foresee a walk down columns.
+    void fetch_ahead() const {
+        if (F == Form::column) __builtin_prefetch(at_ + 2 * strip_vectors * step_);
+    }
     T* next() {
         if constexpr (F == Form::column || F == Form::half)
             asm volatile("" : "+r"(at_) : : "memory");  // one register serves all addresses

@@ -16,9 +16,9 @@ namespace {
 
 using namespace HWY_NAMESPACE;
 
-template <class P, class T>
-constexpr Reducer reducer{down_columns<P, T, Policy::checked_cpu().across>, down_columns<P, T, along>,
-                          down_columns<P, T, Order{}>, along_rows<P, T>};
+template <class P, class From>
+constexpr Reducer reducer{down_columns<P, From, Policy::checked_cpu().across>, down_columns<P, From, along>,
+                          down_columns<P, From, Order{}>, along_rows<P, From>};
 
 template <class T>
 constexpr Kernels kernels{sizeof(T),
@@ -27,8 +27,10 @@ constexpr Kernels kernels{sizeof(T),
                           chain_kernels<T>,
                           copy<T>,
                           accumulate<T>,
-                          reducer<prim::Sum, T>,
-                          reducer<prim::Amax, T>,
+                          reducer<prim::Sum, Source<T, Summand::element>>,
+                          reducer<prim::Amax, Source<T, Summand::element>>,
+                          reducer<prim::Sum, Source<T, Summand::product>>,
+                          along_rows<prim::Sum, Source<T, Summand::squared_deviation>>,
                           product<T>,
                           sparse_product<T>,
                           transposed_product<T>,
