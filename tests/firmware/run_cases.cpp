@@ -55,7 +55,7 @@ void run_all() {
         "an index out of range");
 }
 
-static_assert(wide::workspace_bytes == 40 * sizeof(float));
+static_assert(sizeof(wide::Workspace::float32) == 40 * sizeof(float));
 static_assert(std::convertible_to<float (&)[300], wide::Input0> && !std::convertible_to<float (&)[301], wide::Input0>);
 static_assert(!std::convertible_to<tenon::Tensor<float, 30, 10>, wide::Input0>);
 static_assert(!std::convertible_to<const float (&)[20], wide::Output0> && !std::convertible_to<float*, wide::Output0>);

@@ -15,7 +15,7 @@ struct Options {
 /// What a header costs its target.
 struct Footprint {
     std::size_t weight_bytes = 0;
-    std::size_t workspace_bytes = 0;  ///< Without the padding between element types.
+    std::size_t workspace_bytes = 0;  ///< Without padding.
 };
 
 /// Writes a header that gives the bits of a Plan under the same profile, replacing the file in one step.

@@ -1,6 +1,9 @@
 // What an emitted header calls: the reference kernels, on memory that the caller owns. Header-only, with no heap.
 #pragma once
 
+#include <cstring>
+#include <tuple>
+
 #include "tenon/ops/primitives.hpp"
 #include "tenon/scalar/cast.hpp"
 #include "tenon/scalar/pack.hpp"
@@ -84,6 +87,10 @@ struct Convert {
     static constexpr To value(const From& x) {
         return num::cast<To>(x);
     }
+    template <std::size_t Width>
+    static num::Pack<Width> value(const num::Pack<Width>& x) {
+        return x;
+    }
 };
 
 template <std::size_t Width, class Operand>
@@ -98,7 +105,7 @@ template <class P, std::size_t First = 0, class T, std::size_t... Lengths, class
 [[gnu::flatten]] void map(Dense<T, Lengths...> result, Operands... operands) {
     constexpr std::size_t size = Shape<Lengths...>::size;
     constexpr std::size_t width = num::pack_within(size - First);
-    if constexpr (width > 1 && prim::Pointwise<P> && std::same_as<T, float>) {
+    if constexpr (width > 1 && std::same_as<T, float> && (std::same_as<decltype(operands.data), const float*> && ...)) {
         constexpr std::size_t rest = size - (size - First) % width;
         for (std::size_t i = First; i != rest; i += width)
             P::value(pack_at<width>(operands, i)...).store(result.data + i);
@@ -115,23 +122,32 @@ template <class P, std::size_t First = 0, class T, std::size_t... Lengths, class
     }
 }
 
-/// `Count` packs of one row of a product, from column `first` on. The last may overlap the one before.
-template <Policy Rules, std::size_t Terms, std::size_t Columns, std::size_t Count>
-void multiply_row(float* out, const float* row, const float* matrix, std::size_t first) {
+template <std::size_t Width>
+using PackOrFloat = std::conditional_t<Width == 1, float, num::Pack<std::max<std::size_t>(Width, 4)>>;
+
+/// `Span` columns of one row of a product, in registers. The last is the narrowest that holds what is left, and it may
+/// reach back into the one before.
+template <Policy Rules, std::size_t Terms, std::size_t Columns, std::size_t Span>
+void multiply_row(float* out, const float* row, const float* matrix) {
     constexpr std::size_t width = num::pack_within(Columns);
-    using Pack = std::conditional_t<width == 1, float, num::Pack<std::max<std::size_t>(width, 4)>>;
-    using Sums = std::array<Pack, Count>;
+    constexpr std::size_t whole = (Span - 1) / width;
+    constexpr std::size_t last = std::min(width, std::bit_ceil(std::max<std::size_t>(Span - whole * width, 4)));
     [&]<std::size_t... I>(std::index_sequence<I...>) {
-        const std::array columns{std::min(first + I * width, Columns - width)...};
+        using Sums = std::tuple < PackOrFloat<I<whole ? width : last>...>;
+        constexpr std::array columns{static_cast<std::ptrdiff_t>(I < whole ? I * width : Span - last)...};
         const auto step = [&](const Sums& sums, std::size_t k) {
-            Sums right;
-            (std::memcpy(&right[I], matrix + k * Columns + columns[I], sizeof(Pack)), ...);
-            return Sums{prim::add_product(Rules, sums[I], Pack{row[k]}, right[I])...};
+            const auto add = [&]<class Pack>(const Pack& sum, std::ptrdiff_t column) {
+                Pack right;
+                std::memcpy(&right, matrix + k * Columns + column, sizeof right);
+                return prim::add_product(Rules, sum, Pack{row[k]}, right);
+            };
+            return Sums{add(std::get<I>(sums), columns[I])...};
         };
-        const auto add = [](const Sums& a, const Sums& b) { return Sums{a[I] + b[I]...}; };
+        const auto add = [](const Sums& a, const Sums& b) { return Sums{std::get<I>(a) + std::get<I>(b)...}; };
         const Sums sums = Rules.across.fold(Terms, Sums{}, step, add);
-        (std::memcpy(out + columns[I], &sums[I], sizeof(Pack)), ...);
-    }(std::make_index_sequence<Count>{});
+        const auto store = [&](auto sum, std::ptrdiff_t column) { std::memcpy(out + column, &sum, sizeof sum); };
+        (store(std::get<I>(sums), columns[I]), ...);
+    }(std::make_index_sequence<whole + 1>{});
 }
 
 /// A product by one matrix, with several columns at a time in registers.
@@ -140,10 +156,14 @@ template <Policy Rules, std::size_t... Lengths, std::size_t Terms, std::size_t C
     constexpr std::size_t width = num::pack_within(Columns);
     constexpr std::size_t packs = (Columns + width - 1) / width;
     constexpr std::size_t tiles = (packs + 11) / 12;
+    constexpr std::size_t span = (packs + tiles - 1) / tiles * width;
+    constexpr std::size_t rest = (Columns - 1) / span * span;
     for (std::size_t i = 0; i != Shape<Lengths...>::size / Columns; ++i) {
-        constexpr std::size_t count = (packs + tiles - 1) / tiles;
-        for (std::size_t first = 0; first < Columns; first += count * width)
-            multiply_row<Rules, Terms, Columns, count>(&result[i * Columns], left.data + i * Terms, right.data, first);
+        float* out = &result[i * Columns];
+        const float* row = left.data + i * Terms;
+        for (std::size_t j = 0; j != rest; j += span)
+            multiply_row<Rules, Terms, Columns, span>(out + j, row, right.data + j);
+        multiply_row<Rules, Terms, Columns, Columns - rest>(out + rest, row, right.data + rest);
     }
 }
 
@@ -155,6 +175,12 @@ template <Policy Rules, auto P, class T, std::size_t... Lengths, class... Operan
     } else {
         P.run(Rules, result.span(), operands.span()...);
     }
+}
+
+/// Copies a result, which is never in the caller's memory, to there.
+template <class T, std::size_t... Lengths>
+[[gnu::flatten]] void deliver(Dense<const T, Lengths...> result, T* to) {
+    map<Convert<T>>(Dense<T, Lengths...>{to}, result);
 }
 
 template <std::size_t... Lengths>

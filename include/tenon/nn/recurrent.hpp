@@ -99,8 +99,9 @@ public:
 
     static auto step(auto& memory, const Operand auto& x, const auto& weight_ih, const auto& weight_hh,
                      const auto& bias_ih, const auto& bias_hh) {
+        const auto input = linear(x, weight_ih, bias_ih)[0];
         return take<0, 1>(memory.update(Shape<Cell::states, Hidden>{}, [&](const auto& state) {
-            const auto next = Cell::next(linear(x, weight_ih, bias_ih)[0], linear(state[0], weight_hh, bias_hh), state);
+            const auto next = Cell::next(input, linear(state[0], weight_hh, bias_hh), state);
             return stack_leading<Cell::states>([&](std::size_t i) { return next[i]; });
         }));
     }

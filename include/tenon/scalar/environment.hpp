@@ -27,10 +27,13 @@ public:
         return opaque(work);
     }
 
+    /// No arithmetic on what this memory holds, or is to hold, moves across the call. It costs no instruction.
+    static void fence(const void* memory) { asm volatile("" : : "r"(memory) : "memory"); }
+
 private:
     template <class Work>
     [[gnu::noinline]] static auto opaque(const Work& work) {
-        asm volatile("" : : "r"(&work) : "memory");
+        fence(&work);
         return work();
     }
 

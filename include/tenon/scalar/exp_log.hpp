@@ -16,7 +16,8 @@ concept Transcendental = Ieee<T> || requires(T x) { T::exp(x); };
 template <Ieee T, std::size_t Count>
 constexpr T polynomial(const T& x, const std::array<Lane<T>, Count>& coefficients) {
     T total{coefficients[Count - 1]};
-    for (std::size_t i = Count - 1; i-- > 0;) total = num::fma(total, x, T{coefficients[i]});
+#pragma GCC unroll 32
+    for (std::size_t i = 2; i <= Count; ++i) total = num::fma(total, x, T{coefficients[Count - i]});
     return total;
 }
 
@@ -32,15 +33,22 @@ inline constexpr L ln2_high = std::numbers::ln2_v<L>;
 template <Native L>
 inline constexpr L ln2_low = static_cast<L>(std::numbers::ln2 - double{ln2_high<L>} + 0x1.abc9e3b39803fp-56);
 
-/// 1/1!, 1/2!, ...: the series of (exp(r) - 1) / r, for |r| <= ln(2) / 2.
+/// Minimax fits of (exp(r) - 1 - r) / r^2, for |r| <= ln(2) / 2.
 template <Native L>
-inline constexpr auto exp_series = [] {
-    std::array<L, std::same_as<L, float> ? 7 : 13> terms{};
-    double factorial = 1;
-    for (std::size_t i = 0; i < terms.size(); ++i)
-        terms[i] = static_cast<L>(1 / (factorial *= static_cast<double>(i + 1)));
-    return terms;
-}();
+inline constexpr auto exp_series = std::array{0.5,
+                                              0.16666666666666677,
+                                              0.04166666666666667,
+                                              0.008333333333321648,
+                                              0.0013888888888897142,
+                                              0.00019841269885860396,
+                                              2.480158728063128e-05,
+                                              2.755724456905718e-06,
+                                              2.755732297503371e-07,
+                                              2.510889993657301e-08,
+                                              2.089706967419243e-09};
+template <>
+inline constexpr auto exp_series<float> =
+    std::array{0.49999997F, 0.16666545F, 0.0416674875F, 0.00836641062F, 0.00138661067F};
 
 /// 2/3, 2/5, ...: the series of (2 atanh(s) - 2s) / s^3 in s^2, for |s| <= 0.172.
 template <Native L>
@@ -50,32 +58,45 @@ inline constexpr auto log_series = [] {
     return terms;
 }();
 
-/// The integer nearest to x * scale.
+/// A small integer n, held such that its low bits are the exponent field of 2^n if that is normal.
 template <Ieee T>
-constexpr T nearest_integer(const T& x, Lane<T> scale) {
-    const T shift{integer_shift<Lane<T>>};
-    return num::fma(x, T{scale}, shift) - shift;
-}
+struct Exponent {
+    static constexpr Lane<T> shift = integer_shift<Lane<T>> + Format<Lane<T>>::bias;
+    T shifted;
 
-/// 2^n, for an integer n in the normal range.
-template <Ieee T>
-constexpr T power_of_two(const T& n) {
-    using F = Format<Lane<T>>;
-    return edit_bits<F::fraction_bits>(n + T{integer_shift<Lane<T>> + F::bias});
-}
+    static constexpr Exponent nearest(const T& x, Lane<T> scale) { return {num::fma(x, T{scale}, T{shift})}; }
+    constexpr T value() const { return shifted - T{shift}; }
+    constexpr T power() const { return edit_bits<Format<Lane<T>>::fraction_bits>(shifted); }
+};
 
-/// exp(x) as 2^n (1 + r series).
-template <Ieee T>
+/// exp(x) as 2^n (1 + r series). With a `Short` ln 2, the relative error grows with n.
+template <Ieee T, bool Short = false>
 struct ExpParts {
-    T n;
+    Exponent<T> n;
     T r;
     T series;
 
     constexpr explicit ExpParts(const T& x)
-        : n{nearest_integer(x, std::numbers::log2e_v<Lane<T>>)},
-          r{num::fma(n, T{-ln2_low<Lane<T>>}, num::fma(n, T{-ln2_high<Lane<T>>}, x))},
-          series{polynomial(r, exp_series<Lane<T>>)} {}
+        : n{Exponent<T>::nearest(x, std::numbers::log2e_v<Lane<T>>)},
+          r{[&] {
+              const T rough = num::fma(n.value(), T{-ln2_high<Lane<T>>}, x);
+              return Short ? rough : num::fma(n.value(), T{-ln2_low<Lane<T>>}, rough);
+          }()},
+          series{num::fma(polynomial(r, exp_series<Lane<T>>), r, T(1))} {}
 };
+
+/// Beyond it the exponential is 0 or infinite.
+template <Native L>
+inline constexpr L exp_limit = L{0.875} * Format<L>::bias;
+
+template <Ieee T>
+constexpr T exp_within_limit(const T& x) {
+    const auto [n, r, series] = ExpParts<T>{x};
+    // Two factors reach the subnormals and infinity.
+    const auto half = Exponent<T>::nearest(n.value(), Lane<T>{0.5});
+    const Exponent<T> rest{n.shifted - half.value()};
+    return mul(num::fma(series, mul(r, half.power()), half.power()), rest.power());
+}
 
 }  // namespace detail
 
@@ -84,13 +105,8 @@ constexpr T exp(const T& x) {
     if constexpr (!Ieee<T>) {
         return T::exp(x);
     } else {
-        using L = Lane<T>;
-        const T limit{L{0.875} * Format<L>::bias};  // beyond it the result is 0 or infinite
-        const T clamped = num::select(x < -limit, -limit, num::select(limit < x, limit, x));
-        const auto [n, r, series] = detail::ExpParts<T>{clamped};
-        const T power = num::fma(series, r, T{L{1}});
-        const T half = detail::nearest_integer(n, L{0.5});  // two factors reach the subnormals and infinity
-        return mul(mul(power, detail::power_of_two(half)), detail::power_of_two(n - half));
+        const T limit{detail::exp_limit<Lane<T>>};
+        return detail::exp_within_limit(num::max(num::min(x, limit), -limit));
     }
 }
 

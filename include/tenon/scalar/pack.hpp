@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
 #include "tenon/scalar/arithmetic.hpp"
 
@@ -58,12 +57,8 @@ struct Pack {
             return of(Floats{lane(I)...});
         }(std::make_index_sequence<Width>{});
     }
-    static Pack load(const float* from) {
-        Pack pack;
-        std::memcpy(&pack.raw, from, sizeof raw);
-        return pack;
-    }
-    void store(float* to) const { std::memcpy(to, &raw, sizeof raw); }
+    static Pack load(const float* from) { return of(reinterpret_cast<const Stored*>(from)->raw); }
+    void store(float* to) const { reinterpret_cast<Stored*>(to)->raw = raw; }
 
     Pack operator-() const { return of(-raw); }
     Pack operator+(Pack other) const { return of(raw + other.raw); }
@@ -75,6 +70,9 @@ struct Pack {
     Mask operator==(Pack other) const { return raw == other.raw; }
 
     static Pack select(Mask mask, Pack a, Pack b) { return of(mask ? a.raw : b.raw); }
+    static Pack max(Pack a, Pack b) { return select(b == b, above(b, a), b); }
+    static Pack min(Pack a, Pack b) { return select(b == b, below(b, a), b); }
+    static Pack abs(Pack x) { return edit_bits<0>(x, ~Format<float>::sign_mask, 0); }
     static bool any(Mask mask) {
         std::int32_t found = 0;
         for (std::size_t i = 0; i < Width; ++i) found |= mask[i];
@@ -105,10 +103,32 @@ struct Pack {
     }
 
 private:
+    struct [[gnu::packed, gnu::may_alias]] Stored {
+        Floats raw;
+    };
+
     static Pack of(Floats floats) {
         Pack pack;
         pack.raw = floats;
         return pack;
+    }
+
+    /// `a` if it is the greater, or the less; and else `b`. Those are x86's own maximum and minimum.
+    static Pack above(Pack a, Pack b) {
+#if defined(__x86_64__) && defined(__AVX2__)
+        asm("vmaxps %2, %1, %0" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
+        return a;
+#else
+        return select(b < a, a, b);
+#endif
+    }
+    static Pack below(Pack a, Pack b) {
+#if defined(__x86_64__) && defined(__AVX2__)
+        asm("vminps %2, %1, %0" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
+        return a;
+#else
+        return select(a < b, a, b);
+#endif
     }
 
     /// As `rounded`.

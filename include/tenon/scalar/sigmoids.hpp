@@ -6,41 +6,52 @@
 namespace tenon::num {
 namespace detail {
 
-/// Chebyshev fits: erf(x) / x in x^2, for |x| <= 1; and erfc(x) exp(x^2) in (x - 2) / (x + 2), from 1 to `end`,
-/// beyond which erf rounds to 1.
+/// log(erfc(x)) / x from 0 to `end`, beyond which erf rounds to 1. The fit is minimax in the relative error of erf.
 template <Native L>
 struct ErfFit;
 
 template <>
 struct ErfFit<float> {
     static constexpr float end = 4;
-    static constexpr std::array near{1.12837917F,    -0.376126267F,    0.112835947F,   -0.026854212F,
-                                     0.00518908742F, -0.000801686429F, 7.87587506e-05F};
-    static constexpr std::array far{0.255395676F,   -0.42718599F,   0.241658202F,    -0.0789683061F,
-                                    0.00373237176F, 0.00681114013F, -0.000837975439F};
+    static constexpr std::array rate{-1.12837923F,     -0.636615634F,  -0.102821335F,   0.0193428937F,
+                                     -0.000236299064F, -0.0012295082F, 0.000373175077F, -3.96546675e-05F};
 };
 
 template <>
 struct ErfFit<double> {
     static constexpr double end = 6;
-    static constexpr std::array near{1.1283791670955126,      -0.3761263890318375,     0.11283791670954879,
-                                     -0.026866170645076792,   0.0052239776248180145,   -0.000854832698083379,
-                                     0.0001205533111164271,   -1.4925595266831182e-05, 1.6461000484121368e-06,
-                                     -1.6350312701054695e-07, 1.4659775274047436e-08,  -1.1372848856791674e-09,
-                                     5.957176147748911e-11};
-    static constexpr std::array far{0.25539567631050575,     -0.4271858474139585,    0.24165819424246585,
-                                    -0.07897858101570611,    0.0037328924043978336,  0.006997461736971578,
-                                    -0.00084714325299195,    -0.0009819769411038642, 4.355558686575482e-05,
-                                    0.00017435947400205157,  2.7527175557227246e-05, -2.7562209161129353e-05,
-                                    -1.3998283772784976e-05, 1.3058577122278017e-06, 4.011749647325067e-06,
-                                    1.272567661840228e-06,   -1.1352571477273627e-06};
+    static constexpr std::array rate{
+        -1.1283791670955126,    -0.6366197723676036,    -0.10277260330034023,    0.019128446967619894,
+        0.00020919518828523307, -0.001696210283856338,  0.0005901458304985559,   -2.5952401327613135e-05,
+        -6.429593741919645e-05, 2.933302847826721e-05,  -2.8075892007694157e-06, -3.5533631740872492e-06,
+        2.421181837007999e-06,  -8.485246020094899e-07, 1.7161573446635298e-07,  -7.436612422249921e-09,
+        -8.058845946088749e-09, 3.216328918670084e-09,  -6.920282447263178e-10,  9.686323472655666e-11,
+        -8.841043585972487e-12, 4.818899227572555e-13,  -1.1958112166835902e-14};
 };
+
+/// exp(x) - 1 without cancellation, for functions that level off as |x| grows, and so long before an overflow.
+template <Ieee T>
+constexpr T exp_minus_one(const T& x) {
+    const auto [n, r, series] = ExpParts<T, true>{x};
+    const T scale = n.power();
+    return num::fma(mul(scale, r), series, scale - T(1));
+}
 
 /// |x|, or `limit` if that is less. NaN stays.
 template <Ieee T>
 constexpr T size_up_to(const T& x, Lane<T> limit) {
-    const T size = num::abs(x);
-    return num::select(T{limit} < size, T{limit}, size);
+    return num::min(num::abs(x), T{limit});
+}
+
+/// exp(-|x|).
+template <Transcendental T>
+constexpr T decay(const T& x) {
+    if constexpr (!Ieee<T>) {
+        return T::exp(-num::abs(x));
+    } else {
+        return exp_within_limit(
+            num::max(edit_bits<0>(x, ~Bits<T>{}, Format<Lane<T>>::sign_mask), T{-exp_limit<Lane<T>>}));
+    }
 }
 
 }  // namespace detail
@@ -50,26 +61,23 @@ constexpr T tanh(const T& x) {
     if constexpr (!Ieee<T>) {
         return T::tanh(x);
     } else {
-        // tanh(a) = m / (m + 2), with m = exp(2a) - 1 formed without cancellation.
         const T size = detail::size_up_to(x, 20);
-        const auto [n, r, series] = detail::ExpParts<T>{size + size};
-        const T scale = detail::power_of_two(n);
-        const T m = num::fma(mul(scale, r), series, scale - T(1));
-        return mul(num::div(m, m + T(2)), sign_of(x));
+        const T m = detail::exp_minus_one(size + size);
+        return num::div(mul(m, sign_of(x)), m + T(2));
     }
 }
 
 /// 1 / (1 + exp(-x)).
 template <Transcendental T>
 constexpr T sigmoid(const T& x) {
-    const T small = num::exp(-num::abs(x));
+    const T small = detail::decay(x);
     return num::div(num::select(x < T(0), small, T(1)), T(1) + small);
 }
 
 /// log(1 + exp(x)).
 template <Transcendental T>
 constexpr T softplus(const T& x) {
-    const T small = num::exp(-num::abs(x));
+    const T small = detail::decay(x);
     const T sum = T(1) + small;
     const T lost = small - (sum - T(1));
     return num::select(x < T(0), T(0), x) + (num::log(sum) + num::div(lost, sum));
@@ -82,12 +90,7 @@ constexpr T erf(const T& x) {
     } else {
         using Fit = detail::ErfFit<Lane<T>>;
         const T size = detail::size_up_to(x, Fit::end);
-        const T square = mul(size, size);
-        const T near = mul(size, polynomial(square, Fit::near));
-        const auto [n, r, series] = detail::ExpParts<T>{-square};  // `exp`, without its care for the extremes
-        const T bell = mul(num::fma(series, r, T(1)), detail::power_of_two(n));
-        const T far = num::fma(-bell, polynomial(num::div(size - T(2), size + T(2)), Fit::far), T(1));
-        return mul(num::select(size < T(1), near, far), sign_of(x));
+        return mul(num::abs(detail::exp_minus_one(mul(size, polynomial(size, Fit::rate)))), sign_of(x));
     }
 }
 

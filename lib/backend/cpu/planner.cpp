@@ -147,12 +147,11 @@ void Planner::place_indexing(NodeId id) {
         scatters ? node.op.as<prim::Scatter>().shared_axes : node.op.as<prim::Gather>().shared_axes;
     const Dims& table = dims_of(scatters ? id : node.parents[0]);
     const View indices = dense(node.parents[1]);
-    const std::size_t picks = indices.layout.dims.size();
-    const BufferId rows = new_buffer(picks * sizeof(std::size_t), constant_[node.parents[1]]);
-    emit(rows_step(indices, axis, table[axis], rows));
+    const BufferId token = new_buffer(1, constant_[node.parents[1]]);
+    emit(check_step(indices, table[axis], token));
     const View from = dense(node.parents[0]);
-    emit(index_step(kernels(id), {scatters, rows, picks, table.size(0, axis), table.size(axis + 1)}, from,
-                    views_[id].emplace(allocate(id)), threads_));
+    emit(index_step(kernels(id), {scatters, indices, token, table.size(0, axis), table[axis], table.size(axis + 1)},
+                    from, views_[id].emplace(allocate(id)), threads_));
 }
 
 void Planner::place_reference(NodeId id) {

@@ -78,16 +78,17 @@ std::unique_ptr<Step> move_step(const Kernels& kernels, std::span<const Transfer
 std::unique_ptr<Step> reduce_step(const Kernels& kernels, ReduceKernel kernel, bool along_rows,
                                   std::span<const View> in, std::size_t run, BufferId out);
 
-/// Checks row-major indices, and writes the row that each names among those of all tables.
-std::unique_ptr<Step> rows_step(const View& indices, std::size_t shared_axes, std::size_t length, BufferId rows);
+/// Checks row-major indices. It writes nothing to `token`, by which the steps that rely on it wait.
+std::unique_ptr<Step> check_step(const View& indices, std::size_t length, BufferId token);
 
-/// A gather or a scatter between row-major buffers, by those `rows`.
+/// A gather or a scatter between row-major buffers.
 struct Indexing {
     bool scatters;
-    BufferId rows;
-    std::size_t picks;
+    View indices;
+    BufferId token;
     std::size_t tables;
-    std::size_t width;  ///< Of a row.
+    std::size_t length;  ///< The rows of a table.
+    std::size_t width;   ///< Of a row.
 };
 std::unique_ptr<Step> index_step(const Kernels& kernels, const Indexing& indexing, const View& from, const View& to,
                                  std::size_t threads);

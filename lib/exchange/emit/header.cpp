@@ -31,7 +31,7 @@ inline constexpr std::string_view weights_digest = "{weights}";
 
 {ports}
 /// All the memory that a call needs. It keeps nothing between calls.
-struct Workspace {{
+struct alignas(::tenon::firmware::alignment) Workspace {{
 {arrays}}};
 inline constexpr std::size_t workspace_bytes = sizeof(Workspace);
 
@@ -52,11 +52,16 @@ inline bool compute([[maybe_unused]] Workspace& w{pointers}) {{
 {probe}
 }}  // namespace detail
 
+/// As `run`, for a loop that sets the processor's modes once, by a `StandardArithmetic` of this thread.
+{flatten}{returns} run_under(const ::tenon::StandardArithmetic& /*modes*/, Workspace& __restrict w{parameters}) {{
+    using namespace detail;
+{fences}    {before_call}compute(w{arguments}){after_call};
+{copies}}}
+
 /// A result may share its memory with an argument, as a recurrent state does.{about_failure}
 {returns} run(Workspace& w{parameters}) {{
-    using namespace detail;
-    {before_call}::tenon::StandardArithmetic::run([&] {{ return compute(w{arguments}); }}){after_call};
-{copies}}}
+    return run_under(::tenon::StandardArithmetic{{}}, w{ports_again});
+}}
 
 /// Whether this target's arithmetic is what the certificate assumes, and gives a Plan's bits on one stored input.
 [[nodiscard]] inline bool self_test(Workspace& w) {{
@@ -127,18 +132,25 @@ Footprint emit(const Program& program, const Path& path, const Options& options)
     std::string pointers;
     std::string parameters;
     std::string arguments;
+    std::string ports_again;
+    std::string fences;
     for (std::size_t i = 0; i < program.inputs.size(); ++i) {
         const Node& node = program.nodes[program.inputs[i]];
         ports += port(fmt::format("Input{}", i), node, "const ");
         pointers += fmt::format(", [[maybe_unused]] const {}* x{}", spell(node.type.dtype), i);
         parameters += fmt::format(", Input{0} x{0}", i);
         arguments += fmt::format(", x{}.data()", i);
+        ports_again += fmt::format(", x{}", i);
+        fences += fmt::format("    ::tenon::StandardArithmetic::fence(x{}.data());\n", i);
     }
     std::string copies;
+    std::string last_fences;
     for (std::size_t i = 0; i < program.outputs.size(); ++i) {
         ports += port(fmt::format("Output{}", i), program.nodes[program.outputs[i]], "");
         parameters += fmt::format(", Output{0} y{0}", i);
-        copies += fmt::format("    std::copy_n({0}.data, Output{1}::shape::size, y{1}.data());\n", body.results[i], i);
+        copies += fmt::format("    fw::deliver({}, y{}.data());\n", body.results[i], i);
+        last_fences += fmt::format("    ::tenon::StandardArithmetic::fence(y{}.data());\n", i);
+        ports_again += fmt::format(", y{}", i);
     }
     Footprint footprint{body.constant_bytes};
     std::string arrays;
@@ -147,19 +159,22 @@ Footprint emit(const Program& program, const Path& path, const Options& options)
         footprint.workspace_bytes += array.second * array.first.bits / 8;
     }
 
+    // As one function, a short body keeps its values in registers.
+    const bool is_short = std::ranges::count(body.statements, '\n') <= 48;
     const bool fails = body.can_fail;
     files::write_bytes(
-        path,
-        fmt::format(
-            fmt::runtime(outline), "version"_a = version, "name"_a = options.name,
-            "profile"_a = quoted(options.profile.name), "graph"_a = digests.graph, "weights"_a = digests.weights,
-            "ports"_a = ports, "arrays"_a = arrays, "policy"_a = spell(options.profile.policy),
-            "constants"_a = body.constants, "pointers"_a = pointers, "statements"_a = body.statements,
-            "probe"_a = test.arrays, "verdict"_a = test.verdict, "parameters"_a = parameters, "arguments"_a = arguments,
-            "copies"_a = copies + (fails ? "    return true;\n" : ""),
-            "about_failure"_a = fails ? "\n/// Returns false, and writes nothing, if an index is out of range." : "",
-            "returns"_a = fails ? "[[nodiscard]] inline bool" : "inline void", "before_call"_a = fails ? "if (!" : "",
-            "after_call"_a = fails ? ") return false" : ""));
+        path, fmt::format(fmt::runtime(outline), "version"_a = version, "name"_a = options.name,
+                          "profile"_a = quoted(options.profile.name), "graph"_a = digests.graph,
+                          "weights"_a = digests.weights, "ports"_a = ports, "ports_again"_a = ports_again,
+                          "fences"_a = fences, "flatten"_a = is_short ? "[[gnu::flatten]] " : "", "arrays"_a = arrays,
+                          "policy"_a = spell(options.profile.policy), "constants"_a = body.constants,
+                          "pointers"_a = pointers, "statements"_a = body.statements, "probe"_a = test.arrays,
+                          "verdict"_a = test.verdict, "parameters"_a = parameters, "arguments"_a = arguments,
+                          "copies"_a = copies + last_fences + (fails ? "    return true;\n" : ""),
+                          "about_failure"_a =
+                              fails ? "\n/// Returns false, and writes nothing, if an index is out of range." : "",
+                          "returns"_a = fails ? "[[nodiscard]] inline bool" : "inline void",
+                          "before_call"_a = fails ? "if (!" : "", "after_call"_a = fails ? ") return false" : ""));
     return footprint;
 }
 

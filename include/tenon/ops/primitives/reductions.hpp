@@ -86,8 +86,9 @@ private:
         auto winners = equal_mask(x, dyn::spread(at.out, first, last, x.dims()));
         if (ties == shared) return winners;
         const Dims places = x.dims().sub(first, last) + Dims::filled(x.rank() - last, 1);
-        const auto score = winners * dyn::broadcast_to(dyn::countdown(x.builder(), {x.dtype(), places}), x.dims());
-        return equal_mask(score, dyn::spread(dyn::amax(score, first, last), first, last, x.dims()));
+        const decltype(winners) rank{dyn::broadcast_to(dyn::countdown(x.builder(), {x.dtype(), places}), x.dims())};
+        const decltype(winners) best{dyn::amax(winners * rank, first, last)};
+        return equal_mask(rank, dyn::spread(max(best, 1), first, last, x.dims()));  // beside a NaN, the last
     }
 
     /// `total`, divided among the winners. There is always one; `max` shows that to interval bounds.

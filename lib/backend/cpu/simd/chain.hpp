@@ -92,16 +92,17 @@ private:
         }
     }
 
-    /// A long formula has registers for half a strip.
-    template <class V>
-    static void interleaved(V& a, V& b, V& c, V& d) {
-        const auto done = P::value(Strip<typename V::Lane, 4>{std::array{a, b, c, d}});
-        a = done[0];
-        b = done[1];
-        c = done[2];
-        d = done[3];
+    /// A long formula has registers for a whole strip only with AVX-512.
+    template <class V, class... Vs>
+    static void interleaved(V& first, Vs&... rest) {
+        const auto done = P::value(Strip<typename V::Lane, 1 + sizeof...(Vs)>{std::array{first, rest...}});
+        first = done[0];
+        [&]<std::size_t... I>(std::index_sequence<I...>) {
+            ((rest = done[I + 1]), ...);
+        }(std::index_sequence_for<Vs...>{});
     }
     template <class V>
+        requires(V::count * sizeof(typename V::Lane) < 64)
     static void interleaved(V& a, V& b, V& c, V& d, V& e, V& f, V& g, V& h) {
 #pragma GCC unroll 1
         for (int turn = 0; turn < 2; ++turn) {
