@@ -123,7 +123,7 @@ struct Kernels {
     ProductKernel product;
     /// The same bits for one row, a finite b and the default blocks. It skips the terms whose a is zero.
     ProductKernel sparse_product;
-    /// For one row, and a b of at least a vector's columns that is stored as [n, k], with its `row_stride`.
+    /// For one row, and a b of at least a vector's rows and columns that is stored as [n, k], with its `row_stride`.
     ProductKernel transposed_product;
     /// Each column has an a of its own: a(i, t) for column j lies j elements on. The rows of a are listed, and so are
     /// its terms if there are several.

@@ -8,6 +8,9 @@ namespace {
 /// The part of the result that receives one transfer after another should stay in the first-level cache.
 constexpr std::size_t piece_budget = std::size_t{16} << 10;
 
+/// A result of this size is unlikely to be in any cache.
+constexpr std::size_t uncached_bytes = std::size_t{4} << 20;
+
 struct Loop {
     std::size_t length = 1;
     std::size_t from_stride = 1;
@@ -96,10 +99,18 @@ public:
             reads.push_back(transfer.from.with({{units}, {from.strides[unit_axis.value_or(0)]}}).use(1));
             cycles += from.dims.size() / 3;
         }
+        // A transposition scatters its stores, so each would wait for a line from memory. In order they come faster.
+        const bool transposes = order_of(transfers[0].from.layout) != order_of(transfers[0].to);
+        if (transposes && units * unit_bytes > uncached_bytes && unit_bytes >= 4096 && unit_bytes <= 8 * piece_budget) {
+            piece_ = 1;
+            fetched_bytes_ = unit_bytes;
+        }
     }
 
     void run(const Frame& frame, std::size_t first, std::size_t last) const override {
         for (; first < last; first += piece_) {
+            const std::byte* to = frame.buffers[writes[0].buffer] + first * fetched_bytes_;
+            for (std::size_t at = 0; at < fetched_bytes_; at += line_bytes) __builtin_prefetch(to + at, 1, 2);
             for (const Move& move : moves_)
                 move.run(frame, frame.buffers[writes[0].buffer], first, std::min(piece_, last - first));
         }
@@ -108,6 +119,7 @@ public:
 private:
     std::vector<Move> moves_;
     std::size_t piece_;
+    std::size_t fetched_bytes_ = 0;  ///< Of a unit, before it is written.
 };
 
 }  // namespace

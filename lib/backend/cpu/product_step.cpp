@@ -148,7 +148,8 @@ private:
         product.m = region.rows;
         product.n = region.columns;
         if (!left_.rows.empty()) product.offsets.a_rows = left_.rows.data() + region.first_row;
-        if (right_.panel_stride == 0 && product.m == 1 && product.b.row_stride == 1 && product.n >= kernels_->lanes) {
+        if (right_.panel_stride == 0 && product.m == 1 && product.b.row_stride == 1 &&
+            std::min(product.n, product.k) >= kernels_->lanes) {
             const std::size_t stride = right_.view.layout.strides.back();
             product.b = {product.b.data + region.first_column * stride * bytes, stride, 0};
             kernels_->transposed_product(product);

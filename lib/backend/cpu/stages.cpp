@@ -47,7 +47,7 @@ public:
         // Few rows at a time cost more in calls than the first-level cache saves.
         const std::size_t few = std::min(least_rows, units / (4 * threads));
         grain = std::max(grain, std::min(few, 8 * slice_budget * units / largest));
-        if (units >= 16 * strip_vectors * threads) grain = round_up(grain, strip_vectors);
+        if (units >= 16 * strip_vectors * threads && grain >= least_rows) grain = round_up(grain, strip_vectors);
         // Where the units are elements, a slice should not cut the rows of a step.
         for (const auto& step : steps_) {
             if (step->units == units && step->grain * threads <= units) coarsest = std::max(coarsest, step->grain);

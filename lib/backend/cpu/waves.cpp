@@ -11,7 +11,8 @@ namespace {
 /// A few for each thread, so that one that is held up can be helped.
 std::size_t tasks_of(const Step& step, std::size_t threads) {
     if (step.cycles < parallel_cycles) return 1;
-    const std::size_t each = std::clamp<std::size_t>(step.cycles / (8 * parallel_cycles * threads), 1, 4);
+    const std::size_t share = step.cycles / (parallel_cycles * threads);
+    const std::size_t each = std::clamp<std::size_t>(std::min(share / 8, std::max<std::size_t>(share / 20, 4)), 1, 16);
     return std::min(divide_up(step.units, step.grain), each * threads);
 }
 

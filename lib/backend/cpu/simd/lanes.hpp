@@ -33,7 +33,25 @@ struct Lanes {
     static Mask first(std::size_t length) { return hn::FirstN(tag, length); }
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     static Lanes load(const T* from, std::size_t length) { return hn::MaskedLoad(first(length), tag, from); }
-    void store(T* to, std::size_t length) const { hn::BlendedStore(raw, first(length), tag, to); }
+    void store(T* to, std::size_t length) const {
+        if constexpr (HWY_TARGET == HWY_AVX2) {
+            store_by_halves(tag, raw, to, length);  // its masked store is slow on AMD's processors
+        } else {
+            hn::BlendedStore(raw, first(length), tag, to);
+        }
+    }
+    template <class Part>
+    static void store_by_halves(Part part, hn::Vec<Part> vector, T* to, std::size_t length) {
+        constexpr std::size_t whole = hn::MaxLanes(Part{});
+        if (length == whole) return hn::StoreU(vector, part, to);
+        if constexpr (whole > 1) {
+            constexpr hn::Half<Part> half;
+            const bool lower = length >= whole / 2;
+            if (lower) hn::StoreU(hn::LowerHalf(half, vector), half, to);
+            store_by_halves(half, lower ? hn::UpperHalf(half, vector) : hn::LowerHalf(half, vector),
+                            lower ? to + whole / 2 : to, length % (whole / 2));
+        }
+    }
 #else
     static Lanes load(const T* from, std::size_t length) {
         if (count == 1 || length == count) return load(from);
@@ -114,7 +132,7 @@ struct Matrix {
 
 /// Calls `visit(i)` for each i below `Count`, unrolled, so that arrays indexed by it stay in registers.
 template <std::size_t Count>
-HWY_INLINE void unrolled(auto visit) {
+void unrolled(auto visit) {
     [&]<std::size_t... I>(std::index_sequence<I...>) { (visit(I), ...); }(std::make_index_sequence<Count>{});
 }
 

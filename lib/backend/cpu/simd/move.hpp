@@ -9,47 +9,72 @@ namespace tenon::backend::cpu::HWY_NAMESPACE {
 template <class T>
 inline constexpr std::size_t block_lanes = std::min(Lanes<T>::count, 16 / sizeof(T));
 
-/// Vector i holds element i of each of a vector's worth of lines. The loads themselves sort the blocks.
+/// The elements that `load_transposed` takes from each line: half a vector, and at least a block.
 template <class T>
-HWY_INLINE std::array<Lanes<T>, block_lanes<T>> load_transposed(const T* from, std::size_t stride) {
+inline constexpr std::size_t transposed_lanes = std::max(Lanes<T>::count / 2, block_lanes<T>);
+
+/// Transposes the square of blocks that lie in the same place of each `line(j)`, and hands its rows on from `first`.
+template <class T>
+void transpose_blocks(auto line, std::size_t first, auto take) {
     using V = Lanes<T>;
 #if HWY_TARGET == HWY_SCALAR
-    static_cast<void>(stride);
-    return {V::load(from)};
+    take(first, V{line(0)});
 #else
-    constexpr std::size_t side = block_lanes<T>;
-    const auto line = [&](std::size_t j) {
-        auto blocks = hn::LoadDup128(V::tag, from + j * stride);
-        unrolled<V::count / side - 1>([&](std::size_t i) {
-            const auto later = hn::Not(V::first((i + 1) * side));
-            blocks = hn::IfThenElse(later, hn::LoadDup128(V::tag, from + ((i + 1) * side + j) * stride), blocks);
-        });
-        return blocks;
+    const auto take_mixed = [&](std::size_t i, auto a, auto b) {
+        take(first + i, V{hn::InterleaveLower(V::tag, a, b)});
+        take(first + i + 1, V{hn::InterleaveUpper(V::tag, a, b)});
     };
-    const auto mixed = [](V a, V b) {
-        return std::array<V, 2>{hn::InterleaveLower(V::tag, a.raw, b.raw), hn::InterleaveUpper(V::tag, a.raw, b.raw)};
-    };
-    if constexpr (side == 2) {
-        return mixed(line(0), line(1));
+    if constexpr (block_lanes<T> == 2) {
+        take_mixed(0, line(0), line(1));
     } else {
-        const auto even = mixed(line(0), line(2));
-        const auto odd = mixed(line(1), line(3));
-        const auto low = mixed(even[0], odd[0]);
-        const auto high = mixed(even[1], odd[1]);
-        return {low[0], low[1], high[0], high[1]};
+        const auto a = line(0);
+        const auto b = line(1);
+        const auto c = line(2);
+        const auto d = line(3);
+        take_mixed(0, hn::InterleaveLower(V::tag, a, c), hn::InterleaveLower(V::tag, b, d));
+        take_mixed(2, hn::InterleaveUpper(V::tag, a, c), hn::InterleaveUpper(V::tag, b, d));
     }
+#endif
+}
+
+/// Calls `take(i, vector)` with element i of each of a vector's worth of lines, for each i below `transposed_lanes`.
+template <class T>
+void load_transposed(const T* from, std::size_t stride, auto take) {
+    using V = Lanes<T>;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    const auto pair = [&](std::size_t j) {
+        constexpr hn::Half<typename V::Tag> half;
+        return hn::Combine(V::tag, hn::LoadU(half, from + (j + V::count / 2) * stride),
+                           hn::LoadU(half, from + j * stride));
+    };
+#if HWY_TARGET == HWY_AVX2
+    transpose_blocks<T>(pair, 0, take);
+#else
+    constexpr hn::Repartition<float, typename V::Tag> floats;
+    hn::Vec<typename V::Tag> later[block_lanes<T>];
+    const auto earlier = [&](std::size_t j) {
+        const __m512 a = hn::BitCast(floats, pair(j)).raw;
+        const __m512 b = hn::BitCast(floats, pair(j + block_lanes<T>)).raw;
+        later[j] = hn::BitCast(V::tag, hn::Vec512<float>{_mm512_maskz_shuffle_f32x4(0xffff, a, b, 0xdd)});
+        return hn::BitCast(V::tag, hn::Vec512<float>{_mm512_maskz_shuffle_f32x4(0xffff, a, b, 0x88)});
+    };
+    transpose_blocks<T>(earlier, 0, take);
+    transpose_blocks<T>([&](std::size_t j) { return later[j]; }, block_lanes<T>, take);
+#endif
+#else
+    transpose_blocks<T>([&](std::size_t j) { return V::load(from + j * stride).raw; }, 0, take);
 #endif
 }
 
 /// Copies up to a square of vectors from columns that lie along memory to rows that do.
 template <class T>
-HWY_INLINE void transpose_square(T* to, std::size_t to_stride, const T* from, std::size_t from_stride, std::size_t rows,
-                                 std::size_t columns) {
+void transpose_square(T* to, std::size_t to_stride, const T* from, std::size_t from_stride, std::size_t rows,
+                      std::size_t columns) {
     using V = Lanes<T>;
     if (rows == V::count && columns == V::count) {
-        for (std::size_t top = 0; top < V::count; top += block_lanes<T>) {
-            const auto lines = load_transposed(from + top, from_stride);
-            unrolled<block_lanes<T>>([&](std::size_t i) { lines[i].store(to + (top + i) * to_stride); });
+        for (std::size_t top = 0; top < V::count; top += transposed_lanes<T>) {
+            load_transposed(from + top, from_stride,
+                            [&](std::size_t i, V line) { line.store(to + (top + i) * to_stride); });
         }
         return;
     }
@@ -78,7 +103,7 @@ HWY_INLINE void transpose_square(T* to, std::size_t to_stride, const T* from, st
 
 /// Writes each row of `out` from `value(row, column, lanes...)`, which is given a number of lanes only at a row's end.
 template <class T>
-HWY_INLINE void fill_rows(const Matrix<T>& out, std::size_t rows, std::size_t columns, auto value) {
+void fill_rows(const Matrix<T>& out, std::size_t rows, std::size_t columns, auto value) {
     constexpr std::size_t lanes = Lanes<T>::count;
     const std::size_t whole = columns - columns % lanes;
     for (std::size_t i = 0; i < rows; ++i) {

@@ -60,7 +60,7 @@ template <class T>
 
 /// `Vectors` of the one row, from `column` on.
 template <class T, std::size_t Vectors>
-HWY_INLINE void transposed_tile(const Product& product, std::size_t column) {
+void transposed_tile(const Product& product, std::size_t column) {
     using V = Lanes<T>;
     const Matrix<T> a = product.a;
     const std::size_t stride = product.b.row_stride;
@@ -69,20 +69,18 @@ HWY_INLINE void transposed_tile(const Product& product, std::size_t column) {
         const std::size_t end = std::min(first + product.block, product.k);
         V sums[Vectors];
         unrolled<Vectors>([&](std::size_t j) { sums[j] = V{T{}}; });
-        std::size_t t = first;
-        for (; t + block_lanes<T> <= end; t += block_lanes<T>) {
+        // Adds the terms from `least` on, of those that one load at t gives.
+        const auto add = [&](std::size_t t, std::size_t least) {
             unrolled<Vectors>([&](std::size_t j) {
-                const auto terms = load_transposed(b + j * V::count * stride + t, stride);
-                unrolled<block_lanes<T>>(
-                    [&](std::size_t i) { sums[j] = V::fma(V{*a.at(0, t + i)}, terms[i], sums[j]); });
+                load_transposed(b + j * V::count * stride + t, stride, [&](std::size_t i, V terms) {
+                    if (i >= least) sums[j] = V::fma(V{*a.at(0, t + i)}, terms, sums[j]);
+                });
             });
-        }
-        for (; t < end; ++t) {
-            T term[Vectors * V::count];
-            for (std::size_t lane = 0; lane < Vectors * V::count; ++lane) term[lane] = b[lane * stride + t];
-            unrolled<Vectors>(
-                [&](std::size_t j) { sums[j] = V::fma(V{*a.at(0, t)}, V::load(term + j * V::count), sums[j]); });
-        }
+        };
+        constexpr std::size_t width = transposed_lanes<T>;
+        std::size_t t = first;
+        for (; t + width <= end; t += width) add(t, 0);
+        if (t < end) add(end - width, t + width - end);
         T* to = Matrix<T>{product.c}.data + column;
         unrolled<Vectors>([&](std::size_t j) { finish(to + j * V::count, sums[j], V::count, first > 0); });
     }
@@ -90,9 +88,9 @@ HWY_INLINE void transposed_tile(const Product& product, std::size_t column) {
 
 template <class T>
 [[gnu::flatten]] void transposed_product(const Product& product) {
-    // Sixteen rows of b at a time are as many as the processor fetches ahead.
+    // Two sums hide the latency. More rows than these are more than the processor fetches ahead.
     constexpr std::size_t lanes = Lanes<T>::count;
-    constexpr std::size_t vectors = std::clamp<std::size_t>(16 / lanes, 1, 4);
+    constexpr std::size_t vectors = std::clamp<std::size_t>(16 / lanes, 2, 4);
     std::size_t column = 0;
     for (; column + vectors * lanes <= product.n; column += vectors * lanes)
         transposed_tile<T, vectors>(product, column);
@@ -100,9 +98,9 @@ template <class T>
     for (; column < product.n; column += lanes) transposed_tile<T, 1>(product, std::min(column, product.n - lanes));
 }
 
-/// One vector of `Rows` rows.
+/// One vector of `Rows` rows, or so many `lanes` of it.
 template <class T, std::size_t Rows>
-HWY_INLINE void lanewise_tile(const Product& product, const Part& part, std::size_t top, const T* b) {
+void lanewise_tile(const Product& product, const Part& part, std::size_t top, const T* b, auto... lanes) {
     using V = Lanes<T>;
     const Offsets offsets = product.offsets;
     const T* rows[Rows];
@@ -112,8 +110,7 @@ HWY_INLINE void lanewise_tile(const Product& product, const Part& part, std::siz
     for (std::size_t t = part.first_term; t < part.first_term + part.terms; ++t, b += product.b.row_stride) {
         const std::size_t offset = offsets.a_terms != nullptr ? offsets.a_terms[t] : 0;
         const V right = V::load(b);
-        unrolled<Rows>(
-            [&](std::size_t i) { sums[i] = V::fma(V::load(rows[i] + offset, part.last_lanes), right, sums[i]); });
+        unrolled<Rows>([&](std::size_t i) { sums[i] = V::fma(V::load(rows[i] + offset, lanes...), right, sums[i]); });
     }
     const Matrix<T> c = product.c;
     const bool adds = product.adds || part.first_term > 0;
@@ -131,10 +128,16 @@ template <class T>
             const Part part{column, std::min(lanes, product.n - column), first,
                             std::min(product.block, product.k - first)};
             const T* b = first_row<T>(product.b, part) + column % (product_vectors * lanes);
-            std::size_t top = 0;
-            for (; top + 8 <= product.m; top += 8) lanewise_tile<T, 8>(product, part, top, b);
-            for (; top + 4 <= product.m; top += 4) lanewise_tile<T, 4>(product, part, top, b);
-            for (; top < product.m; ++top) lanewise_tile<T, 1>(product, part, top, b);
+            const auto tiles = [&](auto... some) {
+                std::size_t top = 0;
+                // A lone row would wait on each of its terms.
+                for (; top + 8 <= product.m && top + 9 != product.m; top += 8)
+                    lanewise_tile<T, 8>(product, part, top, b, some...);
+                if (top + 9 == product.m) return lanewise_tile<T, 9>(product, part, top, b, some...);
+                for (; top + 4 <= product.m; top += 4) lanewise_tile<T, 4>(product, part, top, b, some...);
+                for (; top < product.m; ++top) lanewise_tile<T, 1>(product, part, top, b, some...);
+            };
+            part.last_lanes == lanes ? tiles() : tiles(part.last_lanes);
         }
     }
 }

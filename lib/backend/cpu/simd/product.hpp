@@ -23,7 +23,7 @@ struct Part {
 
 /// Stores or adds the first `lanes` of a vector.
 template <class T>
-HWY_INLINE void finish(T* to, Lanes<T> sum, std::size_t lanes, bool adds) {
+void finish(T* to, Lanes<T> sum, std::size_t lanes, bool adds) {
     using V = Lanes<T>;
     if (lanes == V::count) {
         (adds ? V::load(to) + sum : sum).store(to);
@@ -33,7 +33,7 @@ HWY_INLINE void finish(T* to, Lanes<T> sum, std::size_t lanes, bool adds) {
 }
 
 template <class T>
-HWY_INLINE const T* first_row(const Panels& b, const Part& part) {
+const T* first_row(const Panels& b, const Part& part) {
     return reinterpret_cast<const T*>(b.data) + part.column / (product_vectors * Lanes<T>::count) * b.panel_stride +
            part.first_term * b.row_stride;
 }
@@ -83,7 +83,7 @@ template <class T, std::size_t Rows, std::size_t Vectors, bool Listed>
 
 /// Calls `visit(part, vectors)` for each panel, as a part without terms.
 template <class T>
-HWY_INLINE void for_each_panel(const Product& product, auto visit) {
+void for_each_panel(const Product& product, auto visit) {
     constexpr std::size_t lanes = Lanes<T>::count;
     for (std::size_t j = 0; j < product.n; j += product_vectors * lanes) {
         const std::size_t columns = std::min(product_vectors * lanes, product.n - j);

@@ -34,7 +34,7 @@ struct Source {
 
 /// Folds `Count` vectors of columns, or one of `lanes`.
 template <class P, Order How, std::size_t Count, class T>
-HWY_INLINE void fold_columns(T* out, const auto& in, std::size_t column, std::size_t rows, auto... lanes) {
+void fold_columns(T* out, const auto& in, std::size_t column, std::size_t rows, auto... lanes) {
     using V = Lanes<T>;
     using Sums = Strip<T, Count>;
     const auto load = [&](std::size_t row) -> Sums {
@@ -62,7 +62,7 @@ inline constexpr Order along = Policy::checked_cpu().along;
 
 /// Writes the partial results of one run of `along`, for `Rows` rows side by side, which hides their latency.
 template <class P, std::size_t Rows, class T>
-HWY_INLINE void fold_run(T* partials, const auto& in, std::size_t top, std::size_t first, std::size_t end) {
+void fold_run(T* partials, const auto& in, std::size_t top, std::size_t first, std::size_t end) {
     using V = Lanes<T>;
     constexpr std::size_t vectors = along.lanes / V::count;
     static_assert(along.lanes % V::count == 0);
@@ -90,7 +90,7 @@ inline constexpr std::size_t row_group = std::clamp<std::size_t>(Lanes<T>::count
 
 /// The results of `Rows` rows. A vector's worth are finished in its lanes.
 template <class P, std::size_t Rows, class T>
-HWY_INLINE void fold_rows(T* out, const auto& in, std::size_t top, std::size_t columns) {
+void fold_rows(T* out, const auto& in, std::size_t top, std::size_t columns) {
     constexpr std::size_t group = std::min(Rows, row_group<T>);
     constexpr std::size_t width = Rows == Lanes<T>::count ? Rows : 1;
     using Number = std::conditional_t<width == 1, T, Lanes<T>>;
