@@ -6,9 +6,11 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <random>
+#include <utility>
 
 #include "files/pages.hpp"
 #include "tenon/shape/error.hpp"
@@ -36,46 +38,47 @@ std::error_code write_new(const fs::path& path, std::string_view bytes, fs::perm
 
 }  // namespace
 
-std::string read_bytes(const Path& path, std::size_t limit) {
+Contents read_contents(const Path& path, std::size_t limit) {
     const auto refuse = [&](std::string_view why) { fail(fmt::format("cannot read {}: {}", path.text, why)); };
     const auto refuse_size = [&] { refuse(fmt::format("it holds more than the limit of {} bytes", limit)); };
     const std::unique_ptr<gzFile_s, decltype(&gzclose)> file{gzopen(path.text.c_str(), "rbe"), gzclose};
     if (!file) refuse(last_error().message());
 
-    constexpr std::size_t unmeasured_limit = std::size_t{1} << 26;
-    std::string bytes;
     std::error_code no_size;
     const std::uintmax_t stored = fs::file_size(path.text, no_size);
-    const unsigned chunk = !no_size && stored >> 20 > 0 ? 1U << 18 : 1U << 15;
-    if (!no_size) {
-        if (stored > limit) refuse_size();
-        bytes.reserve(stored + chunk);
-        prefer_large_pages(bytes.data(), stored);
-    }
-    for (int count = 1; count > 0;) {
-        const std::size_t size = bytes.size();
+    if (!no_size && stored > limit) refuse_size();
+    constexpr std::size_t least = std::size_t{1} << 15;
+    constexpr std::size_t unmeasured_limit = std::size_t{1} << 26;
+    gzbuffer(file.get(), 2 * least);
+    std::size_t room = no_size                     ? least
+                       : gzdirect(file.get()) != 0 ? stored + 1
+                                                   : std::min(8 * stored, unmeasured_limit);
+    std::shared_ptr<std::byte> block = allocate_pages(room);
+    std::size_t size = 0;
+    while (const std::size_t count = gzfread(block.get() + size, 1, room - size, file.get())) {
+        size += count;
         if (size > limit) refuse_size();
-        if (size == unmeasured_limit && !no_size && gzdirect(file.get()) == 0) {
+        if (size < room) continue;
+        room = std::min({4 * room + least, size < unmeasured_limit ? unmeasured_limit : 2 * size, limit}) + 1;
+        if (size >= unmeasured_limit && !no_size && gzdirect(file.get()) == 0) {
             // Measure the rest before keeping it, so that a small file cannot claim all memory and then be refused.
-            std::string skipped(chunk, '\0');
-            std::size_t total = size;
-            for (int more = 0; (more = gzread(file.get(), skipped.data(), chunk)) > 0;) {
-                total += static_cast<std::size_t>(more);
-                if (total > limit) refuse_size();
+            std::string skipped(least, '\0');
+            for (room = size + 1; const std::size_t more = gzfread(skipped.data(), 1, least, file.get());) {
+                if ((room += more) - 1 > limit) refuse_size();
             }
-            bytes.reserve(total + chunk);
             gzclearerr(file.get());  // damage is met again
             if (gzseek(file.get(), static_cast<z_off_t>(size), SEEK_SET) < 0) refuse(last_error().message());
         }
-        bytes.resize(size + chunk);
-        count = gzread(file.get(), bytes.data() + size, chunk);
-        bytes.resize(size + static_cast<std::size_t>(std::max(count, 0)));
+        const std::shared_ptr<std::byte> old = std::exchange(block, allocate_pages(room));
+        std::copy_n(old.get(), size, block.get());
     }
     int status = Z_OK;
     gzerror(file.get(), &status);
     if (status != Z_OK) refuse(status == Z_ERRNO ? last_error().message() : "its gzip data is damaged or cut short");
-    return bytes;
+    return {{reinterpret_cast<const char*>(block.get()), size}, block};
 }
+
+std::string read_bytes(const Path& path, std::size_t limit) { return std::string{read_contents(path, limit).bytes}; }
 
 void write_bytes(const Path& path, std::string_view bytes) {
     const auto require = [&](std::error_code error) {

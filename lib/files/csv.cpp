@@ -8,6 +8,7 @@
 #include <map>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "files/csv_numbers.hpp"
 #include "files/csv_rows.hpp"
@@ -33,7 +34,9 @@ Top find_top(const Path& path, std::string_view text, const CsvFormat& format,
     if (text.starts_with("PK\3\4")) fail(path.text + ": it is a workbook or a zip archive; save the sheet as CSV");
     Top best;
     std::string fault;
+    bool tried_none = false;  // all separators that the text lacks give the same rows
     for (const char separator : format.separator != 0 ? std::string{format.separator} : ";\t|,") {
+        if (text.find(separator) == std::string_view::npos && std::exchange(tried_none, true)) continue;
         Rows rows{text, separator};
         for (std::size_t seen = 0; seen < (format.header ? csv_preamble_limit : 1) && rows.next(); ++seen) {
             const std::size_t lacking = shortfall(rows);

@@ -31,13 +31,14 @@ void Rows::end_cell(void* text, std::size_t size, void* self) {
 void Rows::end_row(int /*terminator*/, void* self) { static_cast<Rows*>(self)->ended_ = true; }
 
 bool Rows::next() {
-    const auto ends_line = [](char c) { return c == '\r' || c == '\n'; };
     for (width_ = 0; width_ == 0 && !rest_.empty() && fault_.empty();) {
         cells_.clear();
         line_ = lines_read_ + 1;
         for (ended_ = false; !ended_ && !rest_.empty() && fault_.empty(); ++lines_read_) {
-            const std::size_t size =
-                static_cast<std::size_t>(std::find_if(rest_.begin(), rest_.end() - 1, ends_line) - rest_.begin()) + 1;
+            if (feed_ == nullptr || feed_ < rest_.data())
+                feed_ = rest_.data() + std::min(rest_.find('\n'), rest_.size() - 1);
+            const std::string_view line{rest_.data(), feed_};
+            const std::size_t size = std::min(line.find('\r'), line.size()) + 1;
             if (csv_parse(&parser_, rest_.data(), size, end_cell, end_row, this) != size)
                 fault_ = "a quote is out of place; a cell that holds one is quoted, with that quote doubled";
             rest_.remove_prefix(size + (rest_.substr(size - 1).starts_with("\r\n") ? 1 : 0));

@@ -34,6 +34,7 @@ private:
 
     csv_parser parser_{};
     std::string_view rest_;
+    const char* feed_ = nullptr;  ///< The next line feed, or else the last byte.
     std::size_t lines_read_ = 0;
     std::size_t line_ = 0;
     bool ended_ = false;

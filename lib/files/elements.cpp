@@ -41,7 +41,7 @@ void require_rank(const std::string& source, std::size_t rank) {
 }
 
 Array decode(const std::string& source, std::string_view body, const Encoding& encoding, const Dims& dims,
-             const std::shared_ptr<const std::string>& owner) {
+             const std::shared_ptr<const void>& owner) {
     const bool narrow = encoding.narrow != Encoding::Narrow::no;
     std::size_t bytes = narrow ? 2 : encoding.dtype.bits / 8;
     // An empty axis counts as 1 here, so that it cannot excuse lengths that no file could fill.

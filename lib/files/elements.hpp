@@ -24,7 +24,7 @@ void require_rank(const std::string& source, std::size_t rank);
 /// Fails, naming `source`, unless `body` holds exactly the elements of the shape `dims`.
 /// Elements that need no conversion stay where they lie, if the `owner` of `body` is given.
 Array decode(const std::string& source, std::string_view body, const Encoding& encoding, const Dims& dims,
-             const std::shared_ptr<const std::string>& owner = {});
+             const std::shared_ptr<const void>& owner = {});
 
 /// The little-endian bytes of an array of a built-in type. They live as long as the array does.
 std::string_view bytes_of(const Array& array);

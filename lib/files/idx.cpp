@@ -26,8 +26,7 @@ DType element_type(const Path& path, unsigned char code) {
 }  // namespace
 
 Array read_idx(const Path& path) {
-    const auto bytes = std::make_shared<const std::string>(read_bytes(path));
-    const std::string_view file = *bytes;
+    const auto [file, owner] = read_contents(path);
     const auto* header = reinterpret_cast<const unsigned char*>(file.data());
     if (file.size() < 4 || header[0] != 0 || header[1] != 0)
         fail(path.text + ": not an IDX file, which begins with two zero bytes, a type and a rank");
@@ -37,7 +36,7 @@ Array read_idx(const Path& path) {
     Dims dims;
     for (std::size_t axis = 0; axis < rank; ++axis) dims.push_back(boost::endian::load_big_u32(header + 4 + 4 * axis));
     return decode(path.text, file.substr(4 + 4 * rank),
-                  {.dtype = element_type(path, header[2]), .order = std::endian::big}, dims, bytes);
+                  {.dtype = element_type(path, header[2]), .order = std::endian::big}, dims, owner);
 }
 
 }  // namespace tenon::files

@@ -75,8 +75,7 @@ Array to_row_major(const Array& stored) {
 }  // namespace
 
 Array read_npy(const Path& path) {
-    const auto bytes = std::make_shared<const std::string>(read_bytes(path));
-    const std::string_view file = *bytes;
+    const auto [file, owner] = read_contents(path);
     if (file.starts_with("PK")) fail(path.text + ": it is a zip archive such as NPZ; unzip it, and read one NPY file");
     if (!file.starts_with(magic) || file.size() < 12)
         fail(path.text + ": not an NPY file, which begins with \\x93NUMPY");
@@ -91,7 +90,7 @@ Array read_npy(const Path& path) {
 
     const std::string_view header = rest.substr(0, length);
     const Encoding encoding = encoding_in(path, header);
-    const Array stored = decode(path.text, rest.substr(length), encoding, shape_in(path, header), bytes);
+    const Array stored = decode(path.text, rest.substr(length), encoding, shape_in(path, header), owner);
     return value_of(path, header, "fortran_order").starts_with("True") ? to_row_major(stored) : stored;
 }
 

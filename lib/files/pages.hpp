@@ -1,19 +1,24 @@
-// Large pages for large blocks: the system then spends far less on their first use.
+// Blocks that lie wholly in large pages.
 #pragma once
-
-#include <sys/mman.h>
 
 #include <cstddef>
 #include <memory>
 
+#include "tenon/tensor/storage.hpp"
+
 namespace tenon::files {
 
-inline constexpr std::size_t large_page = std::size_t{2} << 20;
-
-/// Asks for them wherever one lies wholly inside the block. It is only a hint.
-inline void prefer_large_pages(void* block, std::size_t bytes) {
-    if (std::align(large_page, large_page, block, bytes) != nullptr)
-        madvise(block, bytes - bytes % large_page, MADV_HUGEPAGE);
+/// Memory that is not initialised, in large pages if it fills half of one and the system takes the hint.
+inline std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
+    using tenon::detail::large_page;
+    if (bytes < large_page / 2) return tenon::detail::allocate<std::byte>(bytes);
+    bytes = (bytes + large_page - 1) / large_page * large_page;
+    // An allocator that is asked to align so much maps fresh pages each time.
+    std::size_t room = bytes + large_page;
+    const auto block = std::shared_ptr<std::byte[]>{new std::byte[room]};
+    void* first = block.get();
+    tenon::detail::prefer_large_pages(std::align(large_page, bytes, first, room), bytes);
+    return {block, static_cast<std::byte*>(first)};
 }
 
 }  // namespace tenon::files

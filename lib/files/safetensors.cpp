@@ -64,7 +64,7 @@ Array read_tensor(const std::string& source, const Json& entry, std::string_view
 }  // namespace
 
 NamedArrays read_safetensors(const Path& path) try {
-    const std::string file = read_bytes(path);
+    const auto [file, owner] = read_contents(path);
     if (file.size() <= length_bytes || file[length_bytes] != '{')
         fail(path.text + ": not a safetensors file, which begins with a length and a JSON header");
     const std::size_t length = boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(file.data()));
@@ -73,7 +73,7 @@ NamedArrays read_safetensors(const Path& path) try {
     if (length > file.size() - length_bytes) fail(path.text + ": the safetensors header is cut short");
     Json header;
     try {
-        header = parse_json(std::string_view{file}.substr(length_bytes, length));
+        header = parse_json(file.substr(length_bytes, length));
     } catch (const Error& error) {
         fail(path.text + ", header: " + error.what());
     }
@@ -86,7 +86,7 @@ NamedArrays read_safetensors(const Path& path) try {
         fail(fmt::format("{}: its format version is {}, but this Tenon reads version {}", path.text, found->second,
                          version));
     }
-    const std::string_view body = std::string_view{file}.substr(length_bytes + length);
+    const std::string_view body = file.substr(length_bytes + length);
     std::size_t unclaimed = body.size();
     for (const auto& [name, entry] : header.items())
         arrays[name] = read_tensor(fmt::format("{}, tensor '{}'", path.text, name), entry, body, unclaimed);

@@ -28,20 +28,20 @@ Arena fit(const std::map<BufferId, Life>& lives, const std::map<BufferId, std::s
     for (const auto& [buffer, bytes] : sizes) births.emplace(lives.at(buffer).first, buffer);
 
     // Each buffer takes the lowest gap that fits when its life begins.
-    struct Tenant {
-        std::size_t end;
-        std::size_t last_step;
-    };
-    std::map<std::size_t, Tenant> occupied;
+    std::map<std::size_t, std::size_t> gaps{{0, SIZE_MAX}};  // from where to where
+    std::multimap<std::size_t, std::pair<std::size_t, std::size_t>> deaths;
     for (const auto& [step, buffer] : births) {
-        std::erase_if(occupied, [now = step](const auto& entry) { return entry.second.last_step < now; });
-        const std::size_t bytes = round_up(sizes.at(buffer) + 1, line_bytes);
-        std::size_t offset = 0;
-        for (const auto& [start, tenant] : occupied) {
-            if (offset + bytes <= start) break;
-            offset = tenant.end;
+        for (; !deaths.empty() && deaths.begin()->first < step; deaths.erase(deaths.begin())) {
+            auto gap = gaps.insert(deaths.begin()->second).first;
+            if (gap != gaps.begin() && std::prev(gap)->second == gap->first) --gap;
+            while (const auto next = gaps.extract(gap->second)) gap->second = next.mapped();
         }
-        occupied[offset] = {offset + bytes, lives.at(buffer).last};
+        const std::size_t bytes = round_up(sizes.at(buffer) + 1, line_bytes);
+        const auto fits = [&](const auto& gap) { return gap.second - gap.first >= bytes; };
+        const auto [offset, end] = *std::ranges::find_if(gaps, fits);
+        gaps.erase(offset);
+        if (offset + bytes < end) gaps[offset + bytes] = end;
+        deaths.emplace(lives.at(buffer).last, std::pair{offset, offset + bytes});
         arena.offsets[buffer] = offset;
         arena.bytes = std::max(arena.bytes, offset + bytes);
     }

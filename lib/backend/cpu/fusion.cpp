@@ -84,8 +84,8 @@ Dims Planner::common_order(const Chain& chain) const {
     };
     if (std::ranges::all_of(layouts, [&](const Layout& layout) { return is_in(layout, plain); })) return plain;
 
-    for (const NodeId output : program_->outputs) {
-        if (std::ranges::binary_search(chain.members, output)) layouts.push_back(Layout::dense(dims));
+    for (const NodeId member : chain.members) {
+        if (is_output_[member]) layouts.push_back(Layout::dense(dims));
     }
     // A tie goes against row-major order: some kernel chose the other, and the next is likely to want it too.
     const auto merit = [&](const Layout& candidate) {

@@ -53,9 +53,11 @@ Planner::Planner(const Program& program, const Profile& profile, const Target& t
       threads_{threads},
       uses_{program.use_counts()},
       constant_(program.nodes.size()),
+      is_output_(program.nodes.size()),
       views_(program.nodes.size()),
       chain_of_(program.nodes.size()),
       awaits_sum_(program.nodes.size()) {
+    for (const NodeId id : program.outputs) is_output_[id] = true;
     for (const Node& node : program.nodes) {
         if (node.op.is<prim::Matmul>()) ++products_[{node.parents[1], node.op.as<prim::Matmul>().transposed}];
         if (!node.op.is<prim::Sum>() || choose_kernel(node, profile) != Kernel::reduction) continue;
@@ -67,7 +69,8 @@ Planner::Planner(const Program& program, const Profile& profile, const Target& t
 Schedule Planner::plan() && {
     for (NodeId id = 0; id < program_->nodes.size(); ++id) visit(id);
     for (const NodeId id : program_->inputs) schedule_.inputs.push_back(view(id).buffer);
-    for (const NodeId id : program_->outputs) schedule_.outputs.push_back(place_output(id));
+    std::set<BufferId> taken{schedule_.inputs.begin(), schedule_.inputs.end()};
+    for (const NodeId id : program_->outputs) schedule_.outputs.push_back(place_output(id, taken));
     return std::move(schedule_);
 }
 
@@ -166,17 +169,12 @@ void Planner::place_reference(NodeId id) {
                         {views_[id].emplace(allocate(id)), arithmetic(id).element_bytes}, elementwise));
 }
 
-BufferId Planner::place_output(NodeId id) {
+BufferId Planner::place_output(NodeId id, std::set<BufferId>& taken) {
     const View value = dense(id);
     const std::size_t element_bytes = arithmetic(id).element_bytes;
     const std::size_t bytes = value.layout.dims.size() * element_bytes;
-    const auto among = [&](const std::vector<BufferId>& list) {
-        return std::ranges::find(list, value.buffer) != list.end();
-    };
-    if (!constant_[id] && schedule_.buffers[value.buffer].bytes == bytes && !among(schedule_.inputs) &&
-        !among(schedule_.outputs)) {
+    if (!constant_[id] && schedule_.buffers[value.buffer].bytes == bytes && taken.insert(value.buffer).second)
         return value.buffer;
-    }
     const BufferId own = new_buffer(bytes, false);
     emit(bytes_step(value.buffer, value.layout.offset * element_bytes, own, bytes));
     return own;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "backend/cpu/axes.hpp"
 #include "backend/cpu/steps.hpp"
@@ -34,7 +35,8 @@ private:
     void place_copy(NodeId id);
     void place_indexing(NodeId id);
     void place_reference(NodeId id);
-    BufferId place_output(NodeId id);
+    /// In a buffer that no input or other output has `taken`.
+    BufferId place_output(NodeId id, std::set<BufferId>& taken);
 
     /// The node's value in memory; the same without gaps, with its axes in the given order; and in row-major order.
     const View& view(NodeId id);
@@ -93,6 +95,7 @@ private:
     std::map<std::pair<NodeId, bool>, std::size_t>
         products_;  ///< How many have a node on the right, transposed or not.
     std::vector<bool> constant_;
+    std::vector<bool> is_output_;
     std::vector<std::optional<View>> views_;
     std::vector<std::optional<std::size_t>> chain_of_;
     std::vector<bool> awaits_sum_;  ///< A product that only a sum reads is placed when that is.

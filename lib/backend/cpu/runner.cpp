@@ -14,16 +14,6 @@ namespace {
 /// A core that strides through its scratch space fetches this far beyond it, and must not take another's lines.
 constexpr std::size_t scratch_gap = std::size_t{256} << 10;
 
-/// Zeroed memory, in large pages if it fills one.
-std::shared_ptr<std::byte> working_memory(std::size_t bytes) {
-    const std::size_t alignment = bytes < files::large_page / 2 ? line_bytes : files::large_page;
-    bytes = round_up(bytes, alignment);
-    auto* block = static_cast<std::byte*>(::operator new(bytes, std::align_val_t{alignment}));
-    files::prefer_large_pages(block, bytes);
-    std::fill_n(block, bytes, std::byte{});
-    return {block, [alignment](std::byte* first) { ::operator delete(first, std::align_val_t{alignment}); }};
-}
-
 }  // namespace
 
 Runner::Runner(const Program& program, const Options& options, std::span<const Update> updates,
@@ -46,7 +36,8 @@ void Runner::place_buffers() {
     const Arena arena = plan_arena(schedule_, threads());
     const std::size_t start = threads() * scratch_bytes_;
     bytes_ = start + arena.bytes;
-    memory_ = working_memory(bytes_);
+    memory_ = files::allocate_pages(bytes_);
+    std::fill_n(memory_.get(), bytes_, std::byte{});
     for (const Buffer& buffer : schedule_.buffers) addresses_.push_back(static_cast<std::byte*>(buffer.constant.get()));
     for (const auto& [buffer, offset] : arena.offsets) addresses_[buffer] = memory_.get() + start + offset;
 }

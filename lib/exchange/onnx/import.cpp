@@ -253,7 +253,10 @@ private:
 Program read(const Path& path, const Options& options) {
     const StandardArithmetic standard;
     proto::ModelProto model;
-    if (!model.ParseFromString(files::read_bytes(path, file_limit)) || !model.has_graph())
+    const auto parse = [&](const files::Contents& file) {
+        return model.ParseFromArray(file.bytes.data(), static_cast<int>(file.bytes.size()));
+    };
+    if (!parse(files::read_contents(path, file_limit)) || !model.has_graph())
         fail(path.text + ": it is not an ONNX model");
     try {
         return Importer{model, std::filesystem::path{path.text}.parent_path(), options}.run();

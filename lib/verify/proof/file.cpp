@@ -67,7 +67,7 @@ Proof Proof::load(const Path& path) {
 }
 
 bool Proof::is_in(const Path& path) {
-    return files::read_bytes(path, size_limit + header_limit).starts_with(format_name);
+    return files::read_contents(path, size_limit + header_limit).bytes.starts_with(format_name);
 }
 
 }  // namespace tenon::verify
