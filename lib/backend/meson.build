@@ -2,6 +2,7 @@ lib_sources += files(
   'cpu/arena.cpp',
   'cpu/axes.cpp',
   'cpu/compounds.cpp',
+  'cpu/copies.cpp',
   'cpu/direct_conv.cpp',
   'cpu/dispatch.cpp',
   'cpu/eager.cpp',

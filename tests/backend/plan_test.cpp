@@ -135,6 +135,57 @@ TEST_CASE("slices of a batch agree through a run of steps") {
     }
 }
 
+TEST_CASE("sums of products and of squared deviations agree, along any axes") {
+    test::Random random{5};
+    for (const Dims& size : {Dims{1, 1, 90'000}, Dims{530, 3, 70}, Dims{7, 5, 37}, Dims{21, 1, 4100}}) {
+        const std::vector arguments{random.array({dtype_of<float>, size}), random.array({dtype_of<float>, size})};
+        for (const auto& [first, last] : {std::pair{0U, 1U}, {1U, 3U}, {2U, 3U}, {0U, 3U}}) {
+            const Builder builder;
+            const Value x = builder.input(arguments[0].type());
+            const Value y = builder.input(arguments[1].type());
+            const auto sum = [first = first, last = last](const Value& terms) { return dyn::sum(terms, first, last); };
+            const auto centred = [&, first = first, last = last](const Value& z) {
+                return z - dyn::spread(dyn::amax(z, first, last), first, last, z.dims());
+            };
+            const Value turned = dyn::permute(dyn::reshape(y, {size[2], size[1], size[0]}), {2, 1, 0});
+            const Value kept = centred(y);
+            require_agreement(
+                builder.finish(std::array{sum(x * y), sum(square(x)), sum(turned * x), sum((x + 1) * (y + 2)),
+                                          sum(x * 3), sum(square(centred(x))), sum(square(kept)), kept * x}),
+                arguments);
+        }
+    }
+}
+
+TEST_CASE("sums of embeddings agree, in the sign of zero too") {
+    const auto x =
+        Tensor<float, 40, 40>::generate([](std::size_t i) { return i % 3 == 0 ? -0.0F : static_cast<float>(i); });
+    for (const std::size_t start : {20U, 39U, 40U, 45U}) {
+        const Builder builder;
+        const Value in = builder.input(x.type);
+        const auto at = [](const Value& piece, std::size_t first) { return dyn::embed(piece, 1, first, 130); };
+        const Value kept = at(in, 1) + at(in, start + 1);
+        require_agreement(builder.finish(std::array{at(in, 0) + at(dyn::transpose(in), start) + at(in * 2, 90),
+                                                    at(in, 89) + kept, kept}),
+                          {x.array()});
+    }
+}
+
+TEST_CASE("a product and the function that takes it round apart, wherever their operands lie") {
+    test::Random random{6};
+    const Dims dims{13, 150};
+    const std::vector arguments{random.array({dtype_of<float>, dims}), random.array({dtype_of<float>, {13, 1}})};
+    for (std::size_t choice = 0; choice < 27 * 5; ++choice) {
+        const Builder builder;
+        const Value x = builder.input(arguments[0].type());
+        const std::array<Value, 3> operands{x, dyn::broadcast_to(builder.input(arguments[1].type()), dims), x + 1};
+        const Value product = operands[choice % 3] * operands[choice / 3 % 3];
+        const Value& other = operands[choice / 9 % 3];
+        const std::array results{product + other, other + product, product - other, other - product, product / other};
+        require_agreement(builder.finish(std::array{results[choice / 27]}), arguments);
+    }
+}
+
 TEST_CASE("one row skips its zeros, but for the sign of a zero sum and weights that are not finite") {
     test::Random random{3};
     for (const float odd : {1.0F, -0x1p-100F, std::numeric_limits<float>::infinity()}) {

@@ -78,11 +78,11 @@ struct ExpParts {
 
     constexpr explicit ExpParts(const T& x)
         : n{Exponent<T>::nearest(x, std::numbers::log2e_v<Lane<T>>)},
-          r{[&] {
-              const T rough = num::fma(n.value(), T{-ln2_high<Lane<T>>}, x);
-              return Short ? rough : num::fma(n.value(), T{-ln2_low<Lane<T>>}, rough);
-          }()},
+          r{Short ? less(ln2_high<Lane<T>>, x) : less(ln2_low<Lane<T>>, less(ln2_high<Lane<T>>, x))},
           series{num::fma(polynomial(r, exp_series<Lane<T>>), r, T(1))} {}
+
+    /// x - n step.
+    constexpr T less(Lane<T> step, const T& x) const { return num::fma(n.value(), T{-step}, x); }
 };
 
 /// Beyond it the exponential is 0 or infinite.

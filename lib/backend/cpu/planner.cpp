@@ -58,6 +58,7 @@ Planner::Planner(const Program& program, const Profile& profile, const Target& t
       chain_of_(program.nodes.size()),
       awaits_sum_(program.nodes.size()) {
     for (const NodeId id : program.outputs) is_output_[id] = true;
+    find_mosaics();
     for (const Node& node : program.nodes) {
         if (node.op.is<prim::Matmul>()) ++products_[{node.parents[1], node.op.as<prim::Matmul>().transposed}];
         if (!node.op.is<prim::Sum>() || choose_kernel(node, profile) != Kernel::reduction) continue;
@@ -80,6 +81,7 @@ void Planner::visit(NodeId id) {
                     std::ranges::all_of(node.parents, [&](NodeId parent) { return constant_[parent]; });
     const auto is_empty = [&](NodeId other) { return program_->nodes[other].type.dims.size() == 0; };
     const bool degenerate = !node.is_source() && (is_empty(id) || std::ranges::any_of(node.parents, is_empty));
+    if (const auto mosaic = mosaics_.find(id); mosaic != mosaics_.end()) return place_mosaic(id, mosaic->second);
     switch (degenerate ? Kernel::reference : choose_kernel(node, profile_)) {
         case Kernel::source: return place_source(id);
         case Kernel::expansion:
@@ -120,41 +122,6 @@ void Planner::place_view(NodeId id) {
     };
     views_[id] = through(view(parent));
     if (!views_[id]) views_[id] = through(dense(parent));
-}
-
-void Planner::place_copy(NodeId id) {
-    const Node& node = program_->nodes[id];
-    if (node.op.is<prim::Windows, prim::Overlap>()) return place_windows(id);
-    if (node.op.is<prim::Gather, prim::Scatter>()) return place_indexing(id);
-    const View first = view(node.parents[0]);
-    const View whole = views_[id].emplace(allocate(id, dense_in(node.type.dims, order_of(first.layout))));
-    const Dims& dims = first.layout.dims;
-    const auto into = [&](const View& from, const prim::Slice& part) {
-        return Transfer{from, part.view(whole.layout)};
-    };
-    std::array<Transfer, 2> transfers;
-    if (node.op.is<prim::Embed>()) {
-        transfers = {zeros(whole.layout), into(first, node.op.as<prim::Embed>().place(dims))};
-    } else {
-        const std::size_t axis = node.op.as<prim::Concat>().axis;
-        transfers = {into(first, {{}, axis, 0, dims[axis]}),
-                     into(view(node.parents[1]), {{}, axis, dims[axis], node.type.dims[axis] - dims[axis]})};
-    }
-    emit(move_step(kernels(id), transfers, whole));
-}
-
-void Planner::place_indexing(NodeId id) {
-    const Node& node = program_->nodes[id];
-    const bool scatters = node.op.is<prim::Scatter>();
-    const std::size_t axis =
-        scatters ? node.op.as<prim::Scatter>().shared_axes : node.op.as<prim::Gather>().shared_axes;
-    const Dims& table = dims_of(scatters ? id : node.parents[0]);
-    const View indices = dense(node.parents[1]);
-    const BufferId token = new_buffer(1, constant_[node.parents[1]]);
-    emit(check_step(indices, table[axis], token));
-    const View from = dense(node.parents[0]);
-    emit(index_step(kernels(id), {scatters, indices, token, table.size(0, axis), table[axis], table.size(axis + 1)},
-                    from, views_[id].emplace(allocate(id)), threads_));
 }
 
 void Planner::place_reference(NodeId id) {

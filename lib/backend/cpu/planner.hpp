@@ -32,8 +32,6 @@ private:
     void visit(NodeId id);
     void place_source(NodeId id);
     void place_view(NodeId id);
-    void place_copy(NodeId id);
-    void place_indexing(NodeId id);
     void place_reference(NodeId id);
     /// In a buffer that no input or other output has `taken`.
     BufferId place_output(NodeId id, std::set<BufferId>& taken);
@@ -67,6 +65,12 @@ private:
     /// `matrices` of the node's value, packed unless the kernel can read them as they are, or they are read `once`.
     Right right_operand(NodeId id, const View& matrices, bool once = false);
 
+    // copies.cpp.
+    void place_copy(NodeId id);
+    void place_indexing(NodeId id);
+    void find_mosaics();
+    void place_mosaic(NodeId id, const std::vector<NodeId>& pieces);
+
     // reductions.cpp.
     void place_reduction(NodeId id);
     /// Places the sum of each row's squared deviations from a value of its own, if the node is that.
@@ -99,6 +103,8 @@ private:
     std::vector<std::optional<View>> views_;
     std::vector<std::optional<std::size_t>> chain_of_;
     std::vector<bool> awaits_sum_;  ///< A product that only a sum reads is placed when that is.
+    /// The sums of embeddings that do not overlap, as in the gradient of slices, with those. Their parts have none.
+    std::map<NodeId, std::vector<NodeId>> mosaics_;
     std::vector<Chain> chains_;
 
     // Copies of a node's value that later nodes may share.

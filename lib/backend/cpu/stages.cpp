@@ -29,8 +29,7 @@ public:
         : steps_{std::move(steps)} {
         units = parts;
         std::map<BufferId, std::size_t> inner_readers;
-        std::size_t largest = 0;
-        std::size_t coarsest = 1;
+        std::vector<std::size_t> written_bytes;
         for (const auto& step : steps_) {
             for (const Use& use : step->reads) {
                 const auto inner = inner_readers.find(use.buffer);
@@ -38,21 +37,12 @@ public:
             }
             for (const Use& use : step->writes) {
                 inner_readers[use.buffer] = 0;
-                largest = std::max(largest, buffers[use.buffer].bytes);
+                written_bytes.push_back(buffers[use.buffer].bytes);
             }
             cycles += step->cycles;
             scratch_bytes = std::max(scratch_bytes, round_up(step->scratch_bytes, line_bytes));
         }
-        grain = divide_up(units, round_up(divide_up(largest, slice_budget), threads));
-        // Few rows at a time cost more in calls than the first-level cache saves.
-        const std::size_t few = std::min(least_rows, units / (4 * threads));
-        grain = std::max(grain, std::min(few, 8 * slice_budget * units / largest));
-        if (units >= 16 * strip_vectors * threads && grain >= least_rows) grain = round_up(grain, strip_vectors);
-        // Where the units are elements, a slice should not cut the rows of a step.
-        for (const auto& step : steps_) {
-            if (step->units == units && step->grain * threads <= units) coarsest = std::max(coarsest, step->grain);
-        }
-        if (coarsest <= grain) grain = grain / coarsest * coarsest;
+        grain = slice_of(std::move(written_bytes), threads);
 
         std::map<BufferId, std::size_t> sizes;
         for (const auto& [buffer, count] : inner_readers) {
@@ -98,6 +88,22 @@ private:
 
     static bool includes(const std::vector<Use>& uses, BufferId buffer) {
         return std::ranges::find(uses, buffer, &Use::buffer) != uses.end();
+    }
+
+    /// The units that a thread takes through the steps at a time.
+    std::size_t slice_of(std::vector<std::size_t> written_bytes, std::size_t threads) const {
+        std::ranges::sort(written_bytes);
+        std::size_t slice = divide_up(units, round_up(divide_up(written_bytes.back(), slice_budget), threads));
+        // Few rows at a time cost more in calls, and in reading weights, than the first-level cache saves.
+        const std::size_t usual = written_bytes[written_bytes.size() * 3 / 4];
+        slice = std::max(slice, std::min({least_rows, units / (4 * threads), 8 * slice_budget * units / usual}));
+        if (units >= 16 * strip_vectors * threads && slice >= least_rows) slice = round_up(slice, strip_vectors);
+        // Where the units are elements, a slice should not cut the rows of a step.
+        std::size_t row = 1;
+        for (const auto& step : steps_) {
+            if (step->units == units && step->grain * threads <= units) row = std::max(row, step->grain);
+        }
+        return row <= slice ? slice / row * row : slice;
     }
 
     Steps steps_;

@@ -143,9 +143,14 @@ struct Machine<T, F, std::index_sequence<I...>> {
         return reinterpret_cast<Code>(std::get<static_cast<std::size_t>(F)>(instruction->opcode));
     }
 
+    /// A program begins with a load, which needs no jump.
     static void start(const Instruction* program, std::byte* const* slots, std::size_t row, std::size_t column,
                       std::size_t extent) {
-        code_of(program)(program, slots, row, column, extent, Register<I>{T{}}...);
+        if (program->operands[0].column_stride == 0) {
+            execute<Load<true>>(program, slots, row, column, extent, Register<I>{T{}}...);
+        } else {
+            execute<Load<false>>(program, slots, row, column, extent, Register<I>{T{}}...);
+        }
     }
 };
 
@@ -168,8 +173,8 @@ template <class T>
             std::size_t row = top;
             if (may_repeat && columns >= lanes) column = std::min(column, columns - lanes);
             if (column + lanes <= columns && bottom - top >= half) {
-                (tall ? Machine<T, Form::column>::start : Machine<T, Form::half>::start)(program, slots, top, column,
-                                                                                         1);
+                tall ? Machine<T, Form::column>::start(program, slots, top, column, 1)
+                     : Machine<T, Form::half>::start(program, slots, top, column, 1);
                 row += tall ? strip_vectors : half;
             }
             for (; row < bottom; ++row)

@@ -44,7 +44,7 @@ void load_transposed(const T* from, std::size_t stride, auto take) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
     const auto pair = [&](std::size_t j) {
         constexpr hn::Half<typename V::Tag> half;
-        return hn::Combine(V::tag, hn::LoadU(half, from + (j + V::count / 2) * stride),
+        return hn::Combine(V::tag, hn::LoadU(half, from + (j + block_lanes<T>)*stride),
                            hn::LoadU(half, from + j * stride));
     };
 #if HWY_TARGET == HWY_AVX2
@@ -54,7 +54,7 @@ void load_transposed(const T* from, std::size_t stride, auto take) {
     hn::Vec<typename V::Tag> later[block_lanes<T>];
     const auto earlier = [&](std::size_t j) {
         const __m512 a = hn::BitCast(floats, pair(j)).raw;
-        const __m512 b = hn::BitCast(floats, pair(j + block_lanes<T>)).raw;
+        const __m512 b = hn::BitCast(floats, pair(j + 2 * block_lanes<T>)).raw;
         later[j] = hn::BitCast(V::tag, hn::Vec512<float>{_mm512_maskz_shuffle_f32x4(0xffff, a, b, 0xdd)});
         return hn::BitCast(V::tag, hn::Vec512<float>{_mm512_maskz_shuffle_f32x4(0xffff, a, b, 0x88)});
     };
