@@ -18,8 +18,8 @@ struct Tile {
 };
 
 /// An elementwise chain is a list of instructions for a machine with one accumulator, which is a strip of this many
-/// vectors. They lie along a row or down a column of vectors. What is left over runs in half a strip, and then one
-/// vector at a time.
+/// vectors. They lie along a row or down a column of vectors. What is left over runs in a strip whose halves overlap,
+/// in half a strip, or one vector at a time.
 inline constexpr std::size_t strip_vectors = 8;
 
 /// A matrix that an instruction reads or writes, from the address in a numbered slot. Strides count bytes.

@@ -21,13 +21,15 @@ class Walk {
 public:
     using V = Lanes<T>;
 
-    /// The `extent` of half a strip indexes `Access::steps`. That of one vector counts its lanes.
+    /// Along a row, the second half of a strip lies `extent` elements early. The `extent` of half a strip indexes
+    /// `Access::steps`, and that of one vector counts its lanes.
     Walk(std::byte* first, const Access& access, std::size_t extent)
         : at_{first},
           step_{F == Form::row      ? sizeof(V)
                 : F == Form::single ? 0
                                     : access.steps[F == Form::half ? extent : 1]},
-          lanes_{F == Form::single ? extent : V::count} {}
+          lanes_{F == Form::single ? extent : V::count},
+          overlap_{F == Form::row ? extent * access.column_stride : 0} {}
 
     template <bool Uniform>
     V load() {
@@ -46,6 +48,7 @@ private:
         if (F == Form::column) __builtin_prefetch(at_ + 2 * strip_vectors * step_);
     }
     T* next() {
+        if (F == Form::row && taken_++ == strip_vectors / 2) at_ -= overlap_;
         if constexpr (F == Form::column || F == Form::half)
             asm volatile("" : "+r"(at_) : : "memory");  // one register serves all addresses
         return reinterpret_cast<T*>(std::exchange(at_, at_ + step_));
@@ -54,6 +57,8 @@ private:
     std::byte* at_;
     std::size_t step_;
     std::size_t lanes_;
+    std::size_t overlap_;
+    std::size_t taken_ = 0;
 };
 
 // An operation's `apply` gets the walks of an instruction's operands, and the vectors of the accumulator.
@@ -159,14 +164,17 @@ template <class T>
                                 std::size_t columns, bool may_repeat) {
     constexpr std::size_t lanes = Lanes<T>::count;
     constexpr std::size_t half = strip_vectors / 2;
+    constexpr std::size_t strip = strip_vectors * lanes;
+    // A strip whose halves overlap ends a row with more than half of one left.
+    const std::size_t over = columns % strip > half * lanes ? 0 : columns % strip;
     for (std::size_t top = 0; top < rows; top += strip_vectors) {
         const std::size_t bottom = std::min(top + strip_vectors, rows);
         const bool tall = bottom - top == strip_vectors;
-        const std::size_t rest = columns - (tall ? columns % (strip_vectors * lanes) : columns % (half * lanes));
+        const std::size_t rest = !tall && over == half * lanes ? columns : columns - over;
         for (std::size_t row = top; rest > 0 && row < bottom; ++row) {
             std::size_t column = 0;
-            for (; column + strip_vectors * lanes <= rest; column += strip_vectors * lanes)
-                Machine<T, Form::row>::start(program, slots, row, column, 0);
+            for (; column + half * lanes < rest; column += strip)
+                Machine<T, Form::row>::start(program, slots, row, column, strip - std::min(strip, rest - column));
             if (column < rest) Machine<T, Form::half>::start(program, slots, row, column, 0);
         }
         for (std::size_t column = rest; column < columns; column += lanes) {
