@@ -98,47 +98,49 @@ template <class T>
     for (; column < product.n; column += lanes) transposed_tile<T, 1>(product, std::min(column, product.n - lanes));
 }
 
-/// One vector of `Rows` rows, or so many `lanes` of it.
+/// `Rows` rows of one block of terms, one vector after another.
 template <class T, std::size_t Rows>
-void lanewise_tile(const Product& product, const Part& part, std::size_t top, const T* b, auto... lanes) {
+void lanewise_tile(const Product& product, const Part& part, std::size_t top) {
     using V = Lanes<T>;
     const Offsets offsets = product.offsets;
-    const T* rows[Rows];
-    unrolled<Rows>([&](std::size_t i) { rows[i] = Matrix<T>{product.a}.data + offsets.a_rows[top + i] + part.column; });
-    V sums[Rows];
-    unrolled<Rows>([&](std::size_t i) { sums[i] = V{T{}}; });
-    for (std::size_t t = part.first_term; t < part.first_term + part.terms; ++t, b += product.b.row_stride) {
-        const std::size_t offset = offsets.a_terms != nullptr ? offsets.a_terms[t] : 0;
-        const V right = V::load(b);
-        unrolled<Rows>([&](std::size_t i) { sums[i] = V::fma(V::load(rows[i] + offset, lanes...), right, sums[i]); });
-    }
     const Matrix<T> c = product.c;
-    const bool adds = product.adds || part.first_term > 0;
+    const T* rows[Rows];
+    T* to[Rows];
     unrolled<Rows>([&](std::size_t i) {
-        const std::size_t row = offsets.c_rows != nullptr ? offsets.c_rows[top + i] : (top + i) * c.row_stride;
-        finish(c.data + row + part.column, sums[i], part.last_lanes, adds);
+        rows[i] = Matrix<T>{product.a}.data + offsets.a_rows[top + i];
+        to[i] = c.data + (offsets.c_rows != nullptr ? offsets.c_rows[top + i] : (top + i) * c.row_stride);
     });
+    const Panels panels = product.b;
+    const bool adds = product.adds || part.first_term > 0;
+    const auto vector = [&, part](std::size_t column, auto... lanes) {
+        const T* b = first_row<T>(panels, {column, 0, part.first_term, 0}) + column % (product_vectors * V::count);
+        V sums[Rows];
+        unrolled<Rows>([&](std::size_t i) { sums[i] = V{T{}}; });
+        for (std::size_t t = part.first_term; t < part.first_term + part.terms; ++t, b += panels.row_stride) {
+            const std::size_t offset = column + (offsets.a_terms != nullptr ? offsets.a_terms[t] : 0);
+            const V right = V::load(b);
+            unrolled<Rows>(
+                [&](std::size_t i) { sums[i] = V::fma(V::load(rows[i] + offset, lanes...), right, sums[i]); });
+        }
+        if (adds) unrolled<Rows>([&](std::size_t i) { sums[i] = V::load(to[i] + column, lanes...) + sums[i]; });
+        unrolled<Rows>([&](std::size_t i) { sums[i].store(to[i] + column, lanes...); });
+    };
+    // The short vector goes first: its loads reach into the next row, and would wait for a store there.
+    const std::size_t whole = product.n - product.n % V::count;
+    if (whole < product.n) vector(whole, product.n - whole);
+    for (std::size_t column = 0; column < whole; column += V::count) vector(column);
 }
 
 template <class T>
 [[gnu::flatten]] void lanewise_product(const Product& product) {
-    constexpr std::size_t lanes = Lanes<T>::count;
-    for (std::size_t column = 0; column < product.n; column += lanes) {
-        for (std::size_t first = 0; first < product.k; first += product.block) {
-            const Part part{column, std::min(lanes, product.n - column), first,
-                            std::min(product.block, product.k - first)};
-            const T* b = first_row<T>(product.b, part) + column % (product_vectors * lanes);
-            const auto tiles = [&](auto... some) {
-                std::size_t top = 0;
-                // A lone row would wait on each of its terms.
-                for (; top + 8 <= product.m && top + 9 != product.m; top += 8)
-                    lanewise_tile<T, 8>(product, part, top, b, some...);
-                if (top + 9 == product.m) return lanewise_tile<T, 9>(product, part, top, b, some...);
-                for (; top + 4 <= product.m; top += 4) lanewise_tile<T, 4>(product, part, top, b, some...);
-                for (; top < product.m; ++top) lanewise_tile<T, 1>(product, part, top, b, some...);
-            };
-            part.last_lanes == lanes ? tiles() : tiles(part.last_lanes);
-        }
+    for (std::size_t first = 0; first < product.k; first += product.block) {
+        const Part part{0, 0, first, std::min(product.block, product.k - first)};
+        std::size_t top = 0;
+        for (; top + 8 <= product.m && top + 9 != product.m; top += 8) lanewise_tile<T, 8>(product, part, top);
+        // A lone row would wait on each of its terms.
+        for (; top + 9 == product.m; top += 9) lanewise_tile<T, 9>(product, part, top);
+        for (; top + 4 <= product.m; top += 4) lanewise_tile<T, 4>(product, part, top);
+        for (; top < product.m; ++top) lanewise_tile<T, 1>(product, part, top);
     }
 }
 
