@@ -1,4 +1,4 @@
-// Finding the compounds of a chain.
+// Finding the terms of a chain that need no instruction of their own.
 #include "backend/cpu/compounds.hpp"
 
 #include "backend/cpu/pass.hpp"
@@ -17,13 +17,36 @@ std::optional<std::size_t> compound_of(std::size_t outer, std::size_t place) {
     return prim::Functions::size + static_cast<std::size_t>(found - forms.begin());
 }
 
-}  // namespace
-
-std::vector<Term> with_compounds(std::vector<Term> terms) {
+std::vector<std::size_t> uses_of(const std::vector<Term>& terms) {
     std::vector<std::size_t> uses(terms.size());
     for (const Term& term : terms) {
         for (const std::size_t operand : term.operands) ++uses[operand];
     }
+    return uses;
+}
+
+}  // namespace
+
+std::optional<View> take_bias(Terms& terms) {
+    // The head, the row and their sum.
+    std::vector<Term>& list = terms.list;
+    if (list.size() < 3 || list[0].store || !list[1].load || list[2].function != function_index<prim::Add>) return {};
+    const std::vector<std::size_t> uses = uses_of(list);
+    const View row = list[1].load.value();
+    if (uses[0] != 1 || uses[1] != 1 || list[2].operands[0] + list[2].operands[1] != 1 ||
+        row.layout.merged_stride(0, terms.column_axis) != 0 ||
+        row.layout.merged_stride(terms.column_axis, terms.dims.rank) != 1)
+        return {};
+    list[2] = {.store = list[2].store};
+    list.erase(list.begin(), list.begin() + 2);
+    for (Term& term : list) {
+        for (std::size_t& operand : term.operands) operand -= 2;
+    }
+    return row;
+}
+
+std::vector<Term> with_compounds(std::vector<Term> terms) {
+    const std::vector<std::size_t> uses = uses_of(terms);
     const auto is_in_memory = [&](std::size_t i) { return !terms[i].function || terms[i].store; };
     std::vector<bool> absorbed(terms.size());
     for (Term& term : terms) {

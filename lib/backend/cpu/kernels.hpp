@@ -102,6 +102,7 @@ struct Product {
     std::size_t block = Policy::checked_cpu().across.block;
     bool adds = false;
     Offsets offsets{};
+    const std::byte* bias = nullptr;  ///< A row that is added last. Products of one row take none.
 };
 
 using ProductKernel = void (*)(const Product& product);

@@ -32,6 +32,10 @@ struct Terms {
 /// The same chain, with `Compounds` in place of the pairs of terms that they stand for.
 std::vector<Term> with_compounds(std::vector<Term> terms);
 
+/// If the head of a chain serves only to have one row added to each of its own, returns that row. The head then stands
+/// for the sum.
+std::optional<View> take_bias(Terms& terms);
+
 /// Part of one matrix of a pass.
 struct Region {
     std::size_t matrix;

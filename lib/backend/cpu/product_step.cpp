@@ -67,7 +67,7 @@ std::size_t cycles_of(const Kernels& kernels, const Right& right, std::size_t ro
 /// Its units are the rows of all matrices, for one block of columns after another.
 class ProductStep : public Step {
 public:
-    ProductStep(const Kernels& kernels, Left left, const Right& right, const Terms& terms, std::size_t threads)
+    ProductStep(const Kernels& kernels, Left left, const Right& right, Terms terms, std::size_t threads)
         : kernels_{&kernels},
           multiply_{left.sparse     ? kernels.sparse_product
                     : left.lanewise ? kernels.lanewise_product
@@ -79,6 +79,7 @@ public:
           panels_{block_panels(kernels, right, all_rows_,
                                cycles_of(kernels, right, all_rows_) < parallel_cycles ? 1 : threads)},
           width_{std::min(panels_ * kernels.panel, right.columns())},
+          bias_{rows_ > 1 ? take_bias(terms) : std::nullopt},
           pass_{kernels, terms, width_} {
         const std::size_t bytes = kernels.element_bytes;
         const std::size_t blocks = divide_up(right.columns(), width_);
@@ -92,6 +93,7 @@ public:
         units = blocks * block_units_;
         reads = {left_.view.use(blocks > 1 ? 0 : left_.batch_axes + (listed ? 0 : 1)),
                  right.view.use(blocks > 1 ? 0 : right.batch_axes())};
+        if (bias_) reads.push_back({bias_->buffer});
         pass_.charge(*this, blocks > 1 ? 0 : terms.column_axis);
         cycles += cycles_of(kernels, right, all_rows_);
 
@@ -133,7 +135,8 @@ public:
     }
 
     bool can_overwrite(BufferId read, BufferId written) const override {
-        return read != left_.view.buffer && read != right_.view.buffer && pass_.can_overwrite(read, written);
+        return read != left_.view.buffer && read != right_.view.buffer && (!bias_ || read != bias_->buffer) &&
+               pass_.can_overwrite(read, written);
     }
 
 private:
@@ -147,8 +150,9 @@ private:
         product.b = right_.at(frame, bytes, region.matrix, 0, panel);
         product.m = region.rows;
         product.n = region.columns;
+        if (bias_) product.bias = frame.buffers[bias_->buffer] + (bias_->layout.offset + region.first_column) * bytes;
         if (!left_.rows.empty()) product.offsets.a_rows = left_.rows.data() + region.first_row;
-        if (right_.panel_stride == 0 && product.m == 1 && product.b.row_stride == 1 &&
+        if (right_.panel_stride == 0 && rows_ == 1 && product.b.row_stride == 1 &&
             std::min(product.n, product.k) >= kernels_->lanes) {
             const std::size_t stride = right_.view.layout.strides.back();
             product.b = {product.b.data + region.first_column * stride * bytes, stride, 0};
@@ -169,6 +173,7 @@ private:
         for (std::size_t term = 0; term < whole.k; term += whole.block) {
             part.k = std::min(whole.block, whole.k - term);
             part.adds = term > 0;
+            part.bias = term + part.k == whole.k ? whole.bias : nullptr;
             part.a.data = whole.a.data + term * term_stride_ * bytes;
             part.b.data = whole.b.data + term * whole.b.row_stride * bytes;
             if (gathered_at_) {
@@ -187,6 +192,7 @@ private:
         for (std::size_t column = 0; column < block.n; column += kernels_->panel) {
             part.n = std::min(kernels_->panel, block.n - column);
             part.c.data = block.c.data + column * bytes;
+            if (block.bias != nullptr) part.bias = block.bias + column * bytes;
             const Tile packed{frame.scratch + packed_at_, (part.n + kernels_->lanes - 1) & ~(kernels_->lanes - 1), 1};
             part.b = {packed.data, packed.row_stride, 0};
             std::byte* from = const_cast<std::byte*>(block.b.data) + (first_column + column) * stride * bytes;
@@ -203,6 +209,7 @@ private:
     std::size_t all_rows_;
     std::size_t panels_;  ///< Of one block of columns.
     std::size_t width_;
+    std::optional<View> bias_;
     Pass pass_;
     Product shape_{};  ///< What all its products share.
     std::size_t block_units_ = 0;

@@ -6,6 +6,17 @@
 
 namespace tenon::backend::cpu::HWY_NAMESPACE {
 
+/// Stores or adds the first `lanes` of a vector.
+template <class T>
+void finish(T* to, Lanes<T> sum, std::size_t lanes, bool adds) {
+    using V = Lanes<T>;
+    if (lanes == V::count) {
+        (adds ? V::load(to) + sum : sum).store(to);
+    } else {
+        (adds ? V::load(to, lanes) + sum : sum).store(to, lanes);
+    }
+}
+
 /// The sums of the listed terms of one row. Leaving out a product of zero and a finite number changes a sum only if
 /// that is -0, so a result of -0 is refused.
 template <class T, std::size_t Vectors>
@@ -112,6 +123,7 @@ void lanewise_tile(const Product& product, const Part& part, std::size_t top) {
     });
     const Panels panels = product.b;
     const bool adds = product.adds || part.first_term > 0;
+    const T* bias = part.first_term + part.terms == product.k ? reinterpret_cast<const T*>(product.bias) : nullptr;
     const auto vector = [&, part](std::size_t column, auto... lanes) {
         const T* b = first_row<T>(panels, {column, 0, part.first_term, 0}) + column % (product_vectors * V::count);
         V sums[Rows];
@@ -123,6 +135,8 @@ void lanewise_tile(const Product& product, const Part& part, std::size_t top) {
                 [&](std::size_t i) { sums[i] = V::fma(V::load(rows[i] + offset, lanes...), right, sums[i]); });
         }
         if (adds) unrolled<Rows>([&](std::size_t i) { sums[i] = V::load(to[i] + column, lanes...) + sums[i]; });
+        if (bias != nullptr)
+            unrolled<Rows>([&](std::size_t i) { sums[i] = sums[i] + V::load(bias + column, lanes...); });
         unrolled<Rows>([&](std::size_t i) { sums[i].store(to[i] + column, lanes...); });
     };
     // The short vector goes first: its loads reach into the next row, and would wait for a store there.

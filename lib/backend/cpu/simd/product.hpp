@@ -21,17 +21,6 @@ struct Part {
     std::size_t terms;
 };
 
-/// Stores or adds the first `lanes` of a vector.
-template <class T>
-void finish(T* to, Lanes<T> sum, std::size_t lanes, bool adds) {
-    using V = Lanes<T>;
-    if (lanes == V::count) {
-        (adds ? V::load(to) + sum : sum).store(to);
-    } else {
-        (adds ? V::load(to, lanes) + sum : sum).store(to, lanes);
-    }
-}
-
 template <class T>
 const T* first_row(const Panels& b, const Part& part) {
     return reinterpret_cast<const T*>(b.data) + part.column / (product_vectors * Lanes<T>::count) * b.panel_stride +
@@ -74,10 +63,26 @@ template <class T, std::size_t Rows, std::size_t Vectors, bool Listed>
         } else {
             unrolled<Rows>([&](std::size_t i) { to[i] = c.data + (top + i) * c.row_stride + own.column; });
         }
-        unrolled<Rows * Vectors>([&](std::size_t i) {
-            finish(to[i / Vectors] + i % Vectors * V::count, sums[i],
-                   i % Vectors + 1 < Vectors ? V::count : own.last_lanes, adds);
-        });
+        const T* bias = own.first_term + own.terms == product.k ? reinterpret_cast<const T*>(product.bias) : nullptr;
+        const auto for_each_sum = [&](auto visit) {
+            unrolled<Rows * Vectors>([&](std::size_t i) {
+                if (i % Vectors + 1 < Vectors) visit(sums[i], to[i / Vectors], i % Vectors * V::count);
+            });
+            const auto ends = [&](auto... lanes) {
+                unrolled<Rows>([&](std::size_t i) {
+                    visit(sums[(i + 1) * Vectors - 1], to[i], (Vectors - 1) * V::count, lanes...);
+                });
+            };
+            own.last_lanes == V::count ? ends() : ends(own.last_lanes);
+        };
+        if (adds)
+            for_each_sum([](V& sum, T* row, std::size_t j, auto... lanes) { sum = V::load(row + j, lanes...) + sum; });
+        if (bias != nullptr) {
+            for_each_sum([&](V& sum, T* /*row*/, std::size_t j, auto... lanes) {
+                sum = sum + V::load(bias + own.column + j, lanes...);
+            });
+        }
+        for_each_sum([](V& sum, T* row, std::size_t j, auto... lanes) { sum.store(row + j, lanes...); });
     }
 }
 
