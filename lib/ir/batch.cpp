@@ -6,13 +6,23 @@
 namespace tenon::ir {
 namespace {
 
+/// What is repeated along each sample's last axis, as a channel's bias is, is repeated over the batch by the same node.
+/// Its gradient then sums each sample first, while that is at hand.
+Value stretched_at_once(const prim::Batch& operands, std::size_t i) {
+    const Value& x = operands.in[i];
+    if (operands.mapped[i] || !x.node().op.is<prim::Broadcast>()) return operands.stretched(i);
+    const Value source = x.builder()[x.node().parents[0]];
+    if (source.rank() == 0 || source.dims().back() != 1) return operands.stretched(i);
+    return dyn::broadcast_to(source, Dims{operands.size} + x.dims());
+}
+
 Value batch_node(const Op& op, const prim::Batch& operands) {
     return prim::All::visit<Value>(op, [&]<class P>(const P& primitive) {
         if constexpr (requires { primitive.batch(operands); }) {
             return primitive.batch(operands);
         } else {
             std::vector<Value> stretched;
-            for (std::size_t i = 0; i < P::arity; ++i) stretched.push_back(operands.stretched(i));
+            for (std::size_t i = 0; i < P::arity; ++i) stretched.push_back(stretched_at_once(operands, i));
             if constexpr (prim::Pointwise<P>) {
                 return dyn::apply(primitive, stretched);
             } else {

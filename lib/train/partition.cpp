@@ -128,11 +128,7 @@ private:
         const Dims& dims = node.type.dims;
         const bool one_run = whole_.nodes[node.parents[0]].type.dims.size() <= block * dims.size();
         const Value rows = share_.first == 0 && one_run ? dyn::apply(node.op, {own}) : own;
-        if (dims.rank != 3) return exchanged({rows}, dims, Fold{block, 0});
-        // Images lie with their channels last.
-        const Value images =
-            dyn::permute(dyn::reshape(rows, Dims{rows.dims().size() / dims.size()} + dims), {0, 2, 3, 1});
-        return dyn::permute(exchanged({images}, images.dims().sub(1), Fold{block, 0}), {2, 0, 1});
+        return exchanged({rows}, dims, Fold{block, 0});
     }
 
     /// Whether each rank's terms of a product, at `terms` a sample, are whole blocks.

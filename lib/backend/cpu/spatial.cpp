@@ -153,9 +153,19 @@ View Planner::padded(NodeId id, const Window& window, bool depthwise) {
     const View from = view(id);
     const Dims order = depthwise ? channels_last(from.layout.dims.rank) : order_of(from.layout);
     if (!pads(window)) return depthwise ? arranged(id, order) : from;
-    const auto& [rows, columns] = window;
-    const auto [entry, fresh] =
-        padded_.try_emplace({id, rows.before, rows.after, columns.before, columns.after, depthwise ? 1U : 0U});
+    const Slide& rows = window.rows;
+    const Slide& columns = window.columns;
+    const auto key = [&](NodeId of) {
+        return std::array<std::size_t, 6>{
+            of, rows.before, rows.after, columns.before, columns.after, depthwise ? 1U : 0U};
+    };
+    // Some images of a batch that is padded already.
+    if (const Node& node = program_->nodes[id]; node.op.is<prim::Slice>() && padded_.contains(key(node.parents[0])) &&
+                                                node.op.as<prim::Slice>().axis + 3 < from.layout.dims.rank) {
+        const View& all = padded_[key(node.parents[0])];
+        return all.with(node.op.as<prim::Slice>().view(all.layout));
+    }
+    const auto [entry, fresh] = padded_.try_emplace(key(id));
     View& to = entry->second;
     if (!fresh) return to;
     const std::size_t axis = from.layout.dims.rank - 2;
