@@ -13,6 +13,7 @@ lib_sources += files(
   'cpu/plain_steps.cpp',
   'cpu/planner.cpp',
   'cpu/pool.cpp',
+  'cpu/prepare.cpp',
   'cpu/product_step.cpp',
   'cpu/reduce_step.cpp',
   'cpu/reductions.cpp',

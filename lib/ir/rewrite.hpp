@@ -4,7 +4,7 @@
 #include <range/v3/range/conversion.hpp>
 #include <range/v3/view/transform.hpp>
 
-#include "tenon/graph/value.hpp"
+#include "tenon/ops/dyn.hpp"
 
 namespace tenon::ir {
 
@@ -43,6 +43,13 @@ inline std::vector<Value> inputs_like(const Program& program, const Builder& bui
         inputs.push_back(builder.input({node.type.dtype, leading + node.type.dims}, node.name));
     }
     return inputs;
+}
+
+/// For matrices a and b, the product over each `block` of their terms, along a new first axis.
+inline Value block_products(const Value& a, const Value& b, std::size_t block) {
+    const std::size_t blocks = b.dims()[0] / block;
+    return dyn::matmul(dyn::transpose(dyn::reshape(dyn::transpose(a), {blocks, block, a.dims()[0]})),
+                       dyn::reshape(b, {blocks, block, b.dims()[1]}));
 }
 
 }  // namespace tenon::ir

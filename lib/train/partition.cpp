@@ -116,10 +116,7 @@ private:
         }
         if (node.op.is<prim::Matmul>() && !node.op.as<prim::Matmul>().transposed && a.rank() == 2 && b.rank() == 2 &&
             holds_whole_blocks(b.dims()[0] / share_.size())) {
-            const std::size_t block = policy_.across.block;
-            const std::size_t blocks = b.dims()[0] / block;
-            const Value left = dyn::transpose(dyn::reshape(dyn::transpose(a), {blocks, block, dims[0]}));
-            return exchanged({dyn::matmul(left, dyn::reshape(b, {blocks, block, dims[1]}))}, dims, of_partial_sums);
+            return exchanged({ir::block_products(a, b, policy_.across.block)}, dims, of_partial_sums);
         }
         return {};
     }

@@ -124,7 +124,7 @@ TEST_CASE("convolutions, pooling and their derivatives agree in both layouts") {
 
 TEST_CASE("slices of a batch agree through a run of steps") {
     test::Random random{2};
-    for (const Dims& size : {Dims{96, 5, 48}, Dims{13, 24, 32}, Dims{402, 1, 37}, Dims{6, 50, 128}}) {
+    for (const Dims& size : {Dims{96, 5, 48}, Dims{13, 24, 32}, Dims{402, 1, 37}, Dims{6, 50, 128}, Dims{48, 16, 20}}) {
         const Builder builder;
         const std::vector arguments{random.array({dtype_of<float>, size}),
                                     random.array({dtype_of<float>, {size[2], size[2]}})};
@@ -154,6 +154,17 @@ TEST_CASE("sums of products and of squared deviations agree, along any axes") {
                                           sum(x * 3), sum(square(centred(x))), sum(square(kept)), kept * x}),
                 arguments);
         }
+    }
+}
+
+TEST_CASE("a deep product agrees when threads share its blocks, in the sign of zero too") {
+    test::Random random{7};
+    const auto tiny =
+        Tensor<float, 768, 20>::generate([](std::size_t i) { return i % 2 == 0 ? -0x1p-100F : 0x1p-100F; });
+    for (const Array& x : {random.array(tiny.type), tiny.array()}) {
+        const Builder builder;
+        const Value in = builder.input(x.type());
+        require_agreement(builder.finish(std::array{dyn::matmul(dyn::transpose(in), in * 2)}), {x});
     }
 }
 

@@ -1,9 +1,6 @@
 // Giving each node a place in memory and a step.
 #include "backend/cpu/planner.hpp"
 
-#include "ir/rewrite.hpp"
-#include "tenon/ir/passes.hpp"
-
 namespace tenon::backend::cpu {
 namespace {
 
@@ -21,30 +18,7 @@ Dims squeezed(const Dims& dims) {
     return result;
 }
 
-/// Whether the profile runs the node as others. A reduction of one term is that term, added to zero if it is a sum.
-bool expands(const Program& program, const Node& node, const Profile& profile) {
-    const Kernel kernel = choose_kernel(node, profile);
-    return kernel == Kernel::expansion ||
-           (kernel == Kernel::reduction && program.nodes[node.parents[0]].type.dims.size() == node.type.dims.size());
-}
-
 }  // namespace
-
-Program prepare(const Program& program, const Profile& profile) {
-    if (std::ranges::none_of(program.nodes, [&](const Node& node) { return expands(program, node, profile); }))
-        return ir::simplify(program);
-    const Builder builder;
-    const auto replace = [&](NodeId id, const std::vector<Value>& parents) {
-        const Node& node = program.nodes[id];
-        if (!expands(program, node, profile)) return ir::copy_node(builder, node, parents);
-        return prim::All::visit<Value>(node.op, [&]<class P>(const P& primitive) {
-            if constexpr (prim::Expanding<P>) return primitive.expand(parents[0]);
-            return dyn::reshape(std::same_as<P, prim::Sum> ? 0 + parents[0] : parents[0], node.type.dims);
-        });
-    };
-    return ir::simplify(builder.finish(
-        ir::pick(ir::walk<Value>(program, ir::inputs_like(program, builder), replace), program.outputs)));
-}
 
 Planner::Planner(const Program& program, const Profile& profile, const Target& target, std::size_t threads)
     : program_{&program},

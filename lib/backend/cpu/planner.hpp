@@ -10,9 +10,6 @@
 
 namespace tenon::backend::cpu {
 
-/// The same graph, simplified, with the primitives that the profile runs as others replaced by those.
-Program prepare(const Program& program, const Profile& profile);
-
 /// Visits the nodes in order. Views cost nothing; elementwise nodes collect in open chains, each with at most one
 /// product at its head, and a chain becomes a step when something else needs one of its values. A result keeps the
 /// order of axes that its operands have in memory. Steps that depend on no input run at once.

@@ -3,10 +3,10 @@
 
 #include "backend/cpu/arena.hpp"
 #include "backend/cpu/planner.hpp"
+#include "backend/cpu/prepare.hpp"
 #include "backend/cpu/stages.hpp"
 #include "backend/cpu/waves.hpp"
 #include "files/pages.hpp"
-#include "tenon/ir/passes.hpp"
 
 namespace tenon::backend::cpu {
 namespace {
@@ -20,7 +20,7 @@ Runner::Runner(const Program& program, const Options& options, std::span<const U
                std::shared_ptr<Pool> pool)
     : target_{&find_target(options.simd)}, pool_{std::move(pool)} {
     const std::size_t threads = pool_ ? pool_->size() : options.threads == 0 ? available_cores() : options.threads;
-    const Program simplified = prepare(program, options.profile);
+    const Program simplified = prepare(program, options.profile, threads);
     schedule_ = Planner{simplified, options.profile, *target_, threads}.plan();
     join_stages(schedule_, threads);
     protect_updates(schedule_, updates);
