@@ -1,4 +1,4 @@
-// Taking the constant part out of a graph that is still under construction.
+// The part of a graph that depends on no input.
 #pragma once
 
 #include <map>
@@ -8,7 +8,17 @@
 
 namespace tenon::ir {
 
-/// The graph that returns `value`, unless that depends on an input.
+/// For each node, whether it depends on an input.
+inline std::vector<bool> varying(const Program& program) {
+    std::vector<bool> varies;
+    for (const Node& node : program.nodes) {
+        varies.push_back(node.op.is<source::Input>() ||
+                         std::ranges::any_of(node.parents, [&](NodeId parent) { return varies[parent]; }));
+    }
+    return varies;
+}
+
+/// The graph that returns `value`, whose own may still be under construction, unless it depends on an input.
 inline std::optional<Program> constant_part(const Value& value) {
     const Builder& whole = value.builder();
     std::map<NodeId, Value> copies{{value.id(), {}}};

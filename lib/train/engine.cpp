@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "ir/constant_part.hpp"
 #include "tenon/ir/execution.hpp"
 #include "tenon/ir/software_types.hpp"
 #include "train/memory.hpp"
@@ -54,11 +55,7 @@ void Engine::run_otherwise(std::span<const void* const> inputs, std::span<void* 
 std::string Engine::culprit(std::span<const void* const> inputs) const {
     const std::vector<Array> all = values(inputs, Arithmetic::native);
     // An infinite constant, such as a mask, is meant.
-    std::vector<bool> varies;
-    for (const Node& node : program_.nodes) {
-        varies.push_back(node.op.is<source::Input>() ||
-                         std::ranges::any_of(node.parents, [&](NodeId parent) { return varies[parent]; }));
-    }
+    const std::vector<bool> varies = ir::varying(program_);
     std::vector<bool> suspect(all.size());
     for (const NodeId id : program_.outputs) suspect[id] = true;
     std::string first;

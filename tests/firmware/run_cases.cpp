@@ -46,6 +46,16 @@ void run_all() {
         recurrent::run(workspace, std::array{static_cast<float>(i), -1.0F}, memory, std::span<float, 1>{ys + i, 1},
                        memory);
     expect(tenon::firmware::same_bits(tenon::firmware::in<5>(ys), recurrent_y), "recurrent");
+    {
+        const tenon::StandardArithmetic modes;
+        float state[recurrent::Input1::shape::size]{};
+        float block[5];
+        for (std::size_t i = 0; i < 5; ++i) {
+            recurrent::run_under(modes, workspace, std::array{static_cast<float>(i), -1.0F}, state,
+                                 std::span<float, 1>{block + i, 1}, state);
+        }
+        expect(tenon::firmware::same_bits(tenon::firmware::in<5>(block), recurrent_y), "a block of samples");
+    }
 
     lookup::Workspace small;
     float found[2]{};

@@ -145,4 +145,11 @@ constexpr T sign_of(const T& x) {
     return edit_bits<0>(x, Format<Lane<T>>::sign_mask, Format<Lane<T>>::one_bits);
 }
 
+/// The magnitude of `size` with the sign bit of `x`.
+template <Ieee T>
+constexpr T copysign(const T& size, const T& x) {
+    if constexpr (requires { T::copysign(size, x); }) return T::copysign(size, x);
+    return mul(num::abs(size), sign_of(x));
+}
+
 }  // namespace tenon::num

@@ -90,7 +90,7 @@ constexpr T erf(const T& x) {
     } else {
         using Fit = detail::ErfFit<Lane<T>>;
         const T size = detail::size_up_to(x, Fit::end);
-        return mul(num::abs(detail::exp_minus_one(mul(size, polynomial(size, Fit::rate)))), sign_of(x));
+        return num::copysign(detail::exp_minus_one(mul(size, polynomial(size, Fit::rate))), x);
     }
 }
 

@@ -1,6 +1,8 @@
 // Giving each node a place in memory and a step.
 #include "backend/cpu/planner.hpp"
 
+#include "ir/constant_part.hpp"
+
 namespace tenon::backend::cpu {
 namespace {
 
@@ -26,11 +28,12 @@ Planner::Planner(const Program& program, const Profile& profile, const Target& t
       target_{&target},
       threads_{threads},
       uses_{program.use_counts()},
-      constant_(program.nodes.size()),
+      constant_{ir::varying(program)},
       is_output_(program.nodes.size()),
       views_(program.nodes.size()),
       chain_of_(program.nodes.size()),
       awaits_sum_(program.nodes.size()) {
+    constant_.flip();
     for (const NodeId id : program.outputs) is_output_[id] = true;
     find_mosaics();
     for (const Node& node : program.nodes) {
@@ -51,8 +54,6 @@ Schedule Planner::plan() && {
 
 void Planner::visit(NodeId id) {
     const Node& node = program_->nodes[id];
-    constant_[id] = !node.op.is<source::Input>() &&
-                    std::ranges::all_of(node.parents, [&](NodeId parent) { return constant_[parent]; });
     const auto is_empty = [&](NodeId other) { return program_->nodes[other].type.dims.size() == 0; };
     const bool degenerate = !node.is_source() && (is_empty(id) || std::ranges::any_of(node.parents, is_empty));
     if (const auto mosaic = mosaics_.find(id); mosaic != mosaics_.end()) return place_mosaic(id, mosaic->second);

@@ -76,7 +76,11 @@ Program with_plain_products(const Program& program) {
 class Writer {
 public:
     Writer(const Program& program, const backend::Profile& profile)
-        : program_{program}, profile_{profile}, places_(program.nodes.size()), uses_{program.use_counts()} {
+        : program_{program},
+          profile_{profile},
+          varies_{ir::varying(program)},
+          places_(program.nodes.size()),
+          uses_{program.use_counts()} {
         values_ = ir::walk<Value>(program, ir::inputs_like(program, builder_), [&](NodeId id, const auto& parents) {
             return ir::copy_node(builder_, program.nodes[id], parents);
         });
@@ -86,10 +90,7 @@ public:
         for (std::size_t i = 0; const NodeId id : program_.inputs)
             places_[id] = outside(fmt::format("x{}", i++), program_.nodes[id].type.dims);
         for (NodeId id = 0; id < places_.size(); ++id) {
-            const Node& node = program_.nodes[id];
-            varies_.push_back(node.op.is<source::Input>() ||
-                              std::ranges::any_of(node.parents, [&](NodeId parent) { return varies_[parent]; }));
-            if (varies_[id] && !node.is_source()) compute(id);
+            if (varies_[id] && !program_.nodes[id].is_source()) compute(id);
         }
         // No result stays in an argument, so the caller may pass one array for both.
         for (const NodeId id : program_.outputs) {

@@ -3,6 +3,7 @@
 
 #include "exchange/report/sections.hpp"
 #include "files/markup.hpp"
+#include "ir/constant_part.hpp"
 #include "tenon/ir/passes.hpp"
 #include "tenon/ops/primitives.hpp"
 #include "tenon/verify/crown.hpp"
@@ -14,12 +15,11 @@ constexpr std::size_t most_layers = 24;
 
 /// The input, the output, and each product of a varying value with the bias that follows it; or an even choice of them.
 std::vector<NodeId> layers_of(const Program& program) {
-    std::vector<bool> varies;
+    const std::vector<bool> varies = ir::varying(program);
     std::vector<NodeId> layers;
     for (NodeId id = 0; id < program.nodes.size(); ++id) {
         const Node& node = program.nodes[id];
         const auto varying = std::ranges::count_if(node.parents, [&](NodeId parent) { return varies[parent]; });
-        varies.push_back(node.op.is<source::Input>() || varying > 0);
         if (varying == 1 && node.op.is<prim::Add>() && layers.size() > 1 &&
             std::ranges::count(node.parents, layers.back()) == 1) {
             layers.back() = id;

@@ -85,6 +85,7 @@ struct Lanes {
     static Lanes abs(Lanes x) { return hn::Abs(x.raw); }
 #endif
 
+    static Lanes copysign(Lanes size, Lanes x) { return hn::CopySign(size.raw, x.raw); }
     static bool any(Mask mask) { return !hn::AllFalse(tag, mask); }
 
     /// `function` of each lane in turn, for rare inputs that have no vector formula.

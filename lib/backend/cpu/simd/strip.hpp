@@ -54,6 +54,9 @@ struct Strip {
     static Strip abs(const Strip& x) {
         return made([&](auto i) { return num::abs(x[i]); });
     }
+    static Strip copysign(const Strip& size, const Strip& x) {
+        return size.with(x, [](V a, V b) { return V::copysign(a, b); });
+    }
     static bool any(const Mask& mask) {
         bool found = false;
         unrolled<Count>([&](std::size_t i) { found = V::any(mask[i]) || found; });
