@@ -1,6 +1,7 @@
 // A Plan gives the interpreter's bits on every instruction set and thread count.
 #include "tenon/backend/plan.hpp"
 
+#include "backend/cpu/schedule.hpp"
 #include "support/checks.hpp"
 #include "support/graphs.hpp"
 #include "tenon/autograd/transform.hpp"
@@ -19,8 +20,12 @@ void require_agreement(const Program& program, const std::vector<Array>& argumen
     std::vector<const void*> addresses;
     for (const Array& argument : arguments) addresses.push_back(argument.block().get());
     for (const std::string& simd : backend::simd_targets()) {
-        for (const std::size_t threads : {1U, 2U, 3U}) {
+        // Eager threads share even the smallest steps.
+        for (const auto& [threads, eager] : {std::pair{1U, false}, {2U, false}, {3U, false}, {2U, true}, {5U, true}}) {
+            const std::size_t usual = backend::cpu::parallel_cycles;
+            backend::cpu::parallel_cycles = eager ? 24 : usual;
             backend::Executable executable{program, {profile, threads, simd}};
+            backend::cpu::parallel_cycles = usual;
             executable.run(addresses);  // a second call meets a used arena
             const std::span<const Array> results = executable.run(addresses);
             for (std::size_t i = 0; i < results.size(); ++i) {
@@ -119,6 +124,19 @@ TEST_CASE("convolutions, pooling and their derivatives agree in both layouts") {
         results.insert(results.end(),
                        {dyn::sum(pooled, 2, 4), dyn::sum(pooled, 1, 2), dyn::concat(std::array{pooled, pooled}, 1)});
         require_agreement(builder.finish(results), arguments);
+    }
+}
+
+TEST_CASE("a depthwise convolution agrees when its channels are cut into blocks") {
+    test::Random random{8};
+    const Slide slide{3, 1, 1, 1, 1};
+    for (const std::size_t channels : {960U, 2048U}) {
+        const std::vector arguments{random.array({dtype_of<float>, {1, channels, 5, 5}}),
+                                    random.array({dtype_of<float>, {channels, 1, 3, 3}})};
+        const Builder builder;
+        const std::array in{builder.input(arguments[0].type()), builder.input(arguments[1].type())};
+        const std::array y{dyn::apply(prim::Conv{{}, prim::Conv::forward, {slide, slide}, channels, 5, 5}, in)};
+        require_agreement(builder.finish(autograd::pull_back(y, y, in)), arguments);
     }
 }
 

@@ -142,8 +142,8 @@ public:
 private:
     void run(const Frame& frame, const Region& region, std::size_t panel) const {
         const std::size_t bytes = kernels_->element_bytes;
-        const std::size_t position =
-            left_.view.layout.locate(region.matrix, left_.batch_axes) + region.first_row * row_stride_;
+        const std::size_t position = left_.view.layout.locate(region.matrix, left_.batch_axes) +
+                                     region.first_row * row_stride_ + (left_.lanewise ? region.first_column : 0);
         Product product = shape_;
         product.c = pass_.head(frame, region, frame.scratch + spare_at_);
         product.a = {frame.buffers[left_.view.buffer] + position * bytes, row_stride_, term_stride_};

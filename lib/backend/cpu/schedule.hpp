@@ -67,8 +67,8 @@ public:
 
 using Steps = std::vector<std::unique_ptr<Step>>;
 
-/// The cost from which a step is shared among threads.
-inline constexpr std::size_t parallel_cycles = 10'000;
+/// The cost from which a step is shared among threads. Only tests change it, so that small graphs are shared too.
+extern std::size_t parallel_cycles;
 
 struct Buffer {
     std::size_t bytes = 0;

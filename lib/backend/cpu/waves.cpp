@@ -6,6 +6,9 @@
 #include <utility>
 
 namespace tenon::backend::cpu {
+
+std::size_t parallel_cycles = 10'000;
+
 namespace {
 
 /// A few for each thread, so that one that is held up can be helped.
