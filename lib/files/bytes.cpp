@@ -63,8 +63,11 @@ Contents read_contents(const Path& path, std::size_t limit) {
         if (size >= unmeasured_limit && !no_size && gzdirect(file.get()) == 0) {
             // Measure the rest before keeping it, so that a small file cannot claim all memory and then be refused.
             std::string skipped(least, '\0');
-            for (room = size + 1; const std::size_t more = gzfread(skipped.data(), 1, least, file.get());) {
-                if ((room += more) - 1 > limit) refuse_size();
+            room = size + 1;
+            for (std::size_t more = least; more > 0;) {
+                more = gzfread(skipped.data(), 1, least, file.get());
+                room += more;
+                if (room - 1 > limit) refuse_size();
             }
             gzclearerr(file.get());  // damage is met again
             if (gzseek(file.get(), static_cast<z_off_t>(size), SEEK_SET) < 0) refuse(last_error().message());

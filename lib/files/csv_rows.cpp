@@ -37,7 +37,7 @@ bool Rows::next() {
         for (ended_ = false; !ended_ && !rest_.empty() && fault_.empty(); ++lines_read_) {
             if (feed_ == nullptr || feed_ < rest_.data())
                 feed_ = rest_.data() + std::min(rest_.find('\n'), rest_.size() - 1);
-            const std::string_view line{rest_.data(), feed_};
+            const std::string_view line = rest_.substr(0, static_cast<std::size_t>(feed_ - rest_.data()));
             const std::size_t size = std::min(line.find('\r'), line.size()) + 1;
             if (csv_parse(&parser_, rest_.data(), size, end_cell, end_row, this) != size)
                 fault_ = "a quote is out of place; a cell that holds one is quoted, with that quote doubled";

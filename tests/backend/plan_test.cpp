@@ -157,12 +157,14 @@ TEST_CASE("sums of products and of squared deviations agree, along any axes") {
     test::Random random{5};
     for (const Dims& size : {Dims{1, 1, 90'000}, Dims{530, 3, 70}, Dims{7, 5, 37}, Dims{21, 1, 4100}}) {
         const std::vector arguments{random.array({dtype_of<float>, size}), random.array({dtype_of<float>, size})};
-        for (const auto& [first, last] : {std::pair{0U, 1U}, {1U, 3U}, {2U, 3U}, {0U, 3U}}) {
+        for (const std::pair<unsigned, unsigned>& axes : {std::pair{0U, 1U}, {1U, 3U}, {2U, 3U}, {0U, 3U}}) {
+            const std::size_t first = axes.first;
+            const std::size_t last = axes.second;
             const Builder builder;
             const Value x = builder.input(arguments[0].type());
             const Value y = builder.input(arguments[1].type());
-            const auto sum = [first = first, last = last](const Value& terms) { return dyn::sum(terms, first, last); };
-            const auto centred = [&, first = first, last = last](const Value& z) {
+            const auto sum = [&](const Value& terms) { return dyn::sum(terms, first, last); };
+            const auto centred = [&](const Value& z) {
                 return z - dyn::spread(dyn::amax(z, first, last), first, last, z.dims());
             };
             const Value turned = dyn::permute(dyn::reshape(y, {size[2], size[1], size[0]}), {2, 1, 0});

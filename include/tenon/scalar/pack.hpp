@@ -70,8 +70,8 @@ struct Pack {
     Mask operator==(Pack other) const { return raw == other.raw; }
 
     static Pack select(Mask mask, Pack a, Pack b) { return of(mask ? a.raw : b.raw); }
-    static Pack max(Pack a, Pack b) { return select(b == b, above(b, a), b); }
-    static Pack min(Pack a, Pack b) { return select(b == b, below(b, a), b); }
+    static Pack max(Pack a, Pack b) { return select(b.is_number(), above(b, a), b); }
+    static Pack min(Pack a, Pack b) { return select(b.is_number(), below(b, a), b); }
     static Pack abs(Pack x) { return edit_bits<0>(x, ~Format<float>::sign_mask, 0); }
     static bool any(Mask mask) {
         std::int32_t found = 0;
@@ -113,10 +113,12 @@ private:
         return pack;
     }
 
+    Mask is_number() const { return raw == raw; }  // NOLINT(misc-redundant-expression)
+
     /// `a` if it is the greater, or the less; and else `b`. Those are x86's own maximum and minimum.
     static Pack above(Pack a, Pack b) {
 #if defined(__x86_64__) && defined(__AVX2__)
-        asm("vmaxps %2, %1, %0" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
+        asm("vmaxps {%2, %1, %0|%0, %1, %2}" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
         return a;
 #else
         return select(b < a, a, b);
@@ -124,7 +126,7 @@ private:
     }
     static Pack below(Pack a, Pack b) {
 #if defined(__x86_64__) && defined(__AVX2__)
-        asm("vminps %2, %1, %0" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
+        asm("vminps {%2, %1, %0|%0, %1, %2}" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
         return a;
 #else
         return select(a < b, a, b);

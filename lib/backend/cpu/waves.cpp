@@ -3,6 +3,7 @@
 
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 namespace tenon::backend::cpu {
@@ -24,19 +25,17 @@ std::size_t tasks_of(const Step& step, std::size_t threads) {
 class Wave : public Step {
 public:
     Wave(Steps steps, std::size_t threads) : steps_{std::move(steps)} {
-        std::vector<const Step*> order;
+        std::multimap<std::size_t, const Step*, std::greater<>> order;  // by the cost of a task
         for (const auto& step : steps_) {
-            order.push_back(step.get());
+            order.emplace(step->cycles / tasks_of(*step, threads), step.get());
             reads.insert(reads.end(), step->reads.begin(), step->reads.end());
             writes.insert(writes.end(), step->writes.begin(), step->writes.end());
             scratch_bytes = std::max(scratch_bytes, step->scratch_bytes);
         }
-        std::ranges::stable_sort(order, std::greater{},
-                                 [&](const Step* step) { return step->cycles / tasks_of(*step, threads); });
 
         std::vector<std::vector<Task>> queues(threads);
         std::vector<std::size_t> loads(threads);
-        for (const Step* step : order) {
+        for (const Step* step : std::views::values(order)) {
             const std::size_t tasks = tasks_of(*step, threads);
             const std::size_t grains = divide_up(step->units, step->grain);
             const auto cut = [&](std::size_t task) {
