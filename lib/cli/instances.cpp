@@ -24,7 +24,7 @@ using nlohmann::json;
 /// A network's weights may lie in other files, so those of one that is `imported` count too.
 std::string digest_of(const std::string& file, bool imported) {
     verify::Hash hash;
-    hash.add(files::read_bytes(file));
+    hash.add(files::read_contents(file).bytes);
     try {
         for (const Node& node : imported ? onnx::read(file).nodes : std::vector<Node>{}) {
             if (node.has_value()) hash.add(node.value);

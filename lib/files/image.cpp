@@ -11,7 +11,7 @@ namespace tenon::files {
 Array read_image(const Path& path, std::size_t channels) {
     if (channels < 1 || channels > 4)
         fail(fmt::format("{}: a picture has 1 to 4 channels, not {}", path.text, channels));
-    const std::string file = read_bytes(path, std::size_t{1} << 30);
+    const auto [file, owner] = read_contents(path, std::size_t{1} << 30);
     const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
     const auto length = static_cast<int>(file.size());
     int width = 0;

@@ -70,8 +70,8 @@ struct Pack {
     Mask operator==(Pack other) const { return raw == other.raw; }
 
     static Pack select(Mask mask, Pack a, Pack b) { return of(mask ? a.raw : b.raw); }
-    static Pack max(Pack a, Pack b) { return select(b.is_number(), above(b, a), b); }
-    static Pack min(Pack a, Pack b) { return select(b.is_number(), below(b, a), b); }
+    static Pack max(Pack a, Pack b) { return extremum<true>(a, b); }
+    static Pack min(Pack a, Pack b) { return extremum<false>(a, b); }
     static Pack abs(Pack x) { return edit_bits<0>(x, ~Format<float>::sign_mask, 0); }
     static bool any(Mask mask) {
         std::int32_t found = 0;
@@ -113,24 +113,19 @@ private:
         return pack;
     }
 
-    Mask is_number() const { return raw == raw; }  // NOLINT(misc-redundant-expression)
-
-    /// `a` if it is the greater, or the less; and else `b`. Those are x86's own maximum and minimum.
-    static Pack above(Pack a, Pack b) {
+    /// As `num::max` or `num::min`. x86's own give their second operand for a tie or a NaN.
+    template <bool Greater>
+    static Pack extremum(Pack a, Pack b) {
 #if defined(__x86_64__) && defined(__AVX2__)
-        asm("vmaxps {%2, %1, %0|%0, %1, %2}" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
-        return a;
+        if constexpr (Greater) {
+            asm("vmaxps {%2, %1, %0|%0, %1, %2}" : "=v"(a.raw) : "v"(b.raw), "v"(a.raw));
+        } else {
+            asm("vminps {%2, %1, %0|%0, %1, %2}" : "=v"(a.raw) : "v"(b.raw), "v"(a.raw));
+        }
 #else
-        return select(b < a, a, b);
+        a = select(Greater ? a < b : b < a, b, a);
 #endif
-    }
-    static Pack below(Pack a, Pack b) {
-#if defined(__x86_64__) && defined(__AVX2__)
-        asm("vminps {%2, %1, %0|%0, %1, %2}" : "=v"(a.raw) : "v"(a.raw), "v"(b.raw));
-        return a;
-#else
-        return select(a < b, a, b);
-#endif
+        return select(b == b, a, b);  // NOLINT(misc-redundant-expression)
     }
 
     /// As `rounded`.

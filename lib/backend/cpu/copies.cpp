@@ -6,12 +6,12 @@ namespace {
 
 constexpr std::size_t most_pieces = 64;
 
-/// Whether the spans that two embeddings fill have nothing in common.
+/// Whether the spans that two embeddings fill, neither of them empty, have nothing in common.
 bool lie_apart(const Program& program, NodeId a, NodeId b) {
     const auto embed = [&](NodeId id) { return program.nodes[id].op.as<prim::Embed>(); };
     const auto ends_before = [&](NodeId first, NodeId second) {
         const std::size_t count = program.nodes[program.nodes[first].parents[0]].type.dims[embed(first).axis];
-        return count > 0 && embed(first).start + (count - 1) * embed(first).step < embed(second).start;
+        return embed(first).start + (count - 1) * embed(first).step < embed(second).start;
     };
     return embed(a).axis == embed(b).axis && (ends_before(a, b) || ends_before(b, a));
 }

@@ -123,7 +123,7 @@ void lanewise_tile(const Product& product, const Part& part, std::size_t top) {
     });
     const Panels panels = product.b;
     const bool adds = product.adds || part.first_term > 0;
-    const T* bias = part.first_term + part.terms == product.k ? reinterpret_cast<const T*>(product.bias) : nullptr;
+    const T* bias = bias_after<T>(product, part);
     const auto vector = [&, part](std::size_t column, auto... lanes) {
         const T* b = first_row<T>(panels, {column, 0, part.first_term, 0}) + column % (product_vectors * V::count);
         V sums[Rows];

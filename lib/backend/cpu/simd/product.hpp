@@ -27,6 +27,12 @@ const T* first_row(const Panels& b, const Part& part) {
            part.first_term * b.row_stride;
 }
 
+/// The row that is added after a part, or null.
+template <class T>
+const T* bias_after(const Product& product, const Part& part) {
+    return part.first_term + part.terms == product.k ? reinterpret_cast<const T*>(product.bias) : nullptr;
+}
+
 /// Rows [first, last) of a part, one register tile after another. `Listed` says that the terms have offsets.
 template <class T, std::size_t Rows, std::size_t Vectors, bool Listed>
 [[gnu::flatten]] void product_tiles(const Product& product, const Part& part, std::size_t first, std::size_t last) {
@@ -63,7 +69,7 @@ template <class T, std::size_t Rows, std::size_t Vectors, bool Listed>
         } else {
             unrolled<Rows>([&](std::size_t i) { to[i] = c.data + (top + i) * c.row_stride + own.column; });
         }
-        const T* bias = own.first_term + own.terms == product.k ? reinterpret_cast<const T*>(product.bias) : nullptr;
+        const T* bias = bias_after<T>(product, own);
         const auto for_each_sum = [&](auto visit) {
             unrolled<Rows * Vectors>([&](std::size_t i) {
                 if (i % Vectors + 1 < Vectors) visit(sums[i], to[i / Vectors], i % Vectors * V::count);
